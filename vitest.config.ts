@@ -1,0 +1,21 @@
+import { defineConfig } from "vitest/config";
+
+// These need more than Node (frameworks, Chromium, a registry), so each has its own script.
+const optional = ["frameworks", "browser", "package"];
+
+const project = (name: string, include: string, exclude: string[] = []) => ({
+  test: { name, include: [include], exclude, testTimeout: 60_000, hookTimeout: 120_000 },
+});
+
+export default defineConfig({
+  test: {
+    projects: [
+      project(
+        "core",
+        "test/**/*.test.ts",
+        optional.map((name) => `test/${name}/**`),
+      ),
+      ...optional.map((name) => project(name, `test/${name}/**/*.test.ts`)),
+    ],
+  },
+});
