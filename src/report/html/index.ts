@@ -1,0 +1,105 @@
+import { createHash } from "node:crypto";
+import type { Report, Run, Verdict } from "../../model/report.ts";
+import { plural, runLabel, runsByServer, verdictLabel } from "../summary.ts";
+import { line, NAME_LENGTH, remarks } from "./excerpt.ts";
+import { limitsSection } from "./limits.ts";
+import { badge, icon, iconDefinitions } from "./marks.ts";
+import { type Content, duration, type Html, html, list } from "./markup.ts";
+import { problemCards } from "./problems.ts";
+import { rulesSection } from "./rules.ts";
+import { STYLES } from "./styles.ts";
+import { timelineSection } from "./timeline.ts";
+import { toolsSection } from "./tools.ts";
+import { clientName, verdictCard } from "./verdicts.ts";
+
+const NAMED_RUNS = 3;
+const HEADLINES: Record<Verdict, string> = {
+  pass: "Passes for",
+  fail: "Fails for",
+  inconclusive: "Inconclusive for",
+};
+
+/** Allows this page's stylesheet and nothing else, should any text ever escape its quoting. */
+function contentSecurityPolicy(): string {
+  const hash = createHash("sha256").update(STYLES).digest("base64");
+  return `default-src 'none'; style-src 'sha256-${hash}'; base-uri 'none'; form-action 'none'`;
+}
+
+function headline({ verdict, runs }: Report): string {
+  const labels = runs
+    .filter((run) => run.verdict === verdict)
+    .map((run) => line(runLabel(run), NAME_LENGTH));
+  const subject =
+    labels.length > NAMED_RUNS
+      ? `${labels.length} of ${plural(runs.length, "run")}`
+      : new Intl.ListFormat("en-GB").format(labels);
+  const trial = verdict === "pass" && runs.some((run) => run.localTrial);
+  return `${HEADLINES[verdict]} ${subject}${trial ? ", as a local trial" : ""}`;
+}
+
+function serverName(runs: Run[]): string {
+  return line(runs[0]?.server ?? "", NAME_LENGTH);
+}
+
+function serverIndex(servers: Run[][]): Content {
+  const entries = servers.map((runs, index) => {
+    const badges = runs.map((run) =>
+      badge(run.verdict, `${clientName(run)}: ${verdictLabel(run)}`),
+    );
+    return html`<a href="#server-${index}">${serverName(runs)}</a>${badges}`;
+  });
+  return html`<nav class="card flush" aria-label="Servers">${list("servers", entries)}</nav>`;
+}
+
+function serverSection(runs: Run[], index: number): Html {
+  const runId = (position: number): string => `server-${index}-run-${position}`;
+  const columns = runs.map(
+    (run, position) =>
+      html`<div class="stack">${verdictCard(run)}${problemCards(run, runId(position))}</div>`,
+  );
+  const name = serverName(runs);
+  return html`<section id="server-${index}">
+    ${name === "default" ? html`<h2 class="unseen">Results</h2>` : html`<h2>${name}</h2>`}
+    <div class="columns">${columns}</div>
+    ${limitsSection(runs)}
+    ${toolsSection(runs)}
+    ${rulesSection(runs)}
+    ${timelineSection(runs, runId)}
+  </section>`;
+}
+
+export function renderHtml(report: Report): string {
+  const servers = runsByServer(report);
+  const requests = report.runs.reduce((sum, run) => sum + run.exchanges.length, 0);
+  const facts = [
+    servers.length > 1 && plural(servers.length, "server"),
+    requests > 0 && plural(requests, "request"),
+    duration(report.durationMs),
+  ];
+  return html`<!doctype html>
+  <html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy()}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>mcp-dryrun: ${headline(report)}</title>
+    <style>${{ source: STYLES }}</style>
+  </head>
+  <body>
+    ${iconDefinitions()}
+    <header class="masthead ${report.verdict}">
+      <span class="emblem">${icon(report.verdict)}</span>
+      <div>
+        <p class="muted"><b>mcp-dryrun</b> · ${facts.filter(Boolean).join(" · ")}</p>
+        <h1>${headline(report)}</h1>
+      </div>
+    </header>
+    <main>
+      ${list("card notices", remarks(report.notes))}
+      ${servers.length > 1 && serverIndex(servers)}
+      ${servers.map(serverSection)}
+    </main>
+  </body>
+  </html>
+`.source;
+}

@@ -1,0 +1,32 @@
+import type { Result, Run, Usage } from "../../model/report.ts";
+import { bar, mark } from "./marks.ts";
+import { type Content, type Html, html, number } from "./markup.ts";
+import { clientName } from "./verdicts.ts";
+
+function limitRow(result: Result, { used, limit, unit }: Usage): Html {
+  const over = used > limit;
+  const tone = result.status === "pass" ? "neutral" : result.status;
+  const share = over
+    ? mark(result.status, `${number(used - limit)} over`)
+    : `${Math.floor((used / limit) * 100 || 0)}%`;
+  return html`<li>
+    <code>${result.rule}</code>
+    <span class="figure"><b>${number(used)}</b> of ${number(limit)} ${unit} · ${share}</span>
+    ${bar(used > 0 ? [{ tone, from: 0, length: used / limit }] : [])}
+  </li>`;
+}
+
+export function limitsSection(runs: Run[]): Content {
+  if (!runs.some((run) => run.results.some((result) => result.usage))) return false;
+  const cards = runs.map((run) => {
+    const rows = run.results.flatMap((result) =>
+      result.usage ? [limitRow(result, result.usage)] : [],
+    );
+    const content =
+      rows.length > 0
+        ? html`<ul class="limits">${rows}</ul>`
+        : html`<p class="muted">No limit was measured.</p>`;
+    return html`<div class="card"><h4>${clientName(run)}</h4>${content}</div>`;
+  });
+  return html`<h3 class="topic">Limits</h3><div class="columns level">${cards}</div>`;
+}

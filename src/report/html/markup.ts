@@ -1,0 +1,40 @@
+import { escapeUTF8 } from "entities/escape";
+import { block, line } from "./excerpt.ts";
+
+/** Trusted markup. A plain string is always text. */
+export interface Html {
+  source: string;
+}
+
+export type Content = Html | string | number | false | undefined | Content[];
+
+function source(content: Content): string {
+  if (content === false || content === undefined) return "";
+  if (Array.isArray(content)) return content.map(source).join("");
+  if (typeof content === "object") return content.source;
+  // Room for a line that was already cut short, with a label added.
+  return escapeUTF8(line(String(content), 700));
+}
+
+/** A template whose values are made inert and escaped, in text and in quoted attributes. */
+export function html(template: TemplateStringsArray, ...values: Content[]): Html {
+  const parts = template.map((part, index) => part.replace(/\n +/g, "\n") + source(values[index]));
+  return { source: parts.join("") };
+}
+
+export function preformatted(text: string): Html {
+  return { source: `<pre><code>${escapeUTF8(block(text).trimEnd())}</code></pre>` };
+}
+
+export function list(className: string, items: Content[]): Content {
+  const entries = items.map((item) => html`<li>${item}</li>`);
+  return items.length > 0 && html`<ul class="${className}">${entries}</ul>`;
+}
+
+export function number(value: number): string {
+  return value.toLocaleString("en-US");
+}
+
+export function duration(ms: number): string {
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
