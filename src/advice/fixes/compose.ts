@@ -1,0 +1,19 @@
+/** Joins paragraphs and blocks of `code` into one fix. */
+export const steps = (...parts: (string | false)[]) => parts.filter(Boolean).join("\n");
+
+/** Marks lines as code to paste. A test holds each block equal to lines of a fixed fixture. */
+export const code = (lines: string) => lines.trim().replace(/^/gm, "  ");
+
+/** One string for every obstacle to Construct's bare POST, so that a report prints it once. */
+export const forBarePost = (fix: string) => ({
+  "accept-header": fix,
+  stateless: fix,
+  "json-reply": fix,
+  repeatable: fix,
+});
+
+export const SERVE_SIGNED_PATH =
+  "Serve MCP on /api/mcp too, and register that path with Connect. Construct cannot sign, so give it another path with a long random segment.";
+
+export const GET_SERVER =
+  "getServer() stands for your function that returns a new McpServer with its tools";

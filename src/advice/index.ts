@@ -1,0 +1,2 @@
+export { recogniseFramework } from "./recognise.ts";
+export type { Ask, Framework, Heard } from "./types.ts";

@@ -1,0 +1,18 @@
+export interface Heard {
+  status: number;
+  headers: Record<string, string>;
+  /** The first 4 KB of the body, JSON or raw SSE. */
+  text: string;
+}
+
+/**
+ * POSTs `message` as the client under test, which adds the content type and its credentials but no
+ * Accept. Resolves to undefined when there is no reply.
+ */
+export type Ask = (headers: Record<string, string>, message: object) => Promise<Heard | undefined>;
+
+export interface Framework {
+  name: string;
+  /** By rule id, and `signature` for the signature rules. Lines indented by two are code. */
+  fixes: Partial<Record<string, string>>;
+}
