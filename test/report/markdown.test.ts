@@ -1,0 +1,152 @@
+import MarkdownIt from "markdown-it";
+import { expect, test } from "vitest";
+import { renderMarkdown } from "../../src/report/markdown.ts";
+import {
+  finding,
+  forHostileReports,
+  hugeReport,
+  inconclusiveRun,
+  report,
+  reportOf,
+  result,
+  run,
+  times,
+} from "./reports.ts";
+
+const COMMENT_LIMIT = 65_536;
+const parser = new MarkdownIt({ html: true, linkify: true });
+const blocksOf = (checked) => parser.parse(renderMarkdown(checked), {});
+
+test("reads failures first, then what was not judged, warnings and notes", () => {
+  const alpha = run(
+    [
+      result("tools-offered", "warn"),
+      result("accept-header", "fail", {
+        findings: times(7, (index) => finding({ tool: `tool_${index}` })),
+        why: "It sends no Accept header, not even */*.",
+        fix: "Before transport.handleRequest, add:\n  req.headers.accept = `a`;\nThen deploy.",
+        repeat: 'curl -i "$MCP_URL"',
+      }),
+      result("bearer-accepted", "skip", { reason: "Set the token" }),
+      result("call-works", "skip", { reason: "Blocked", routine: true }),
+    ],
+    { called: ["get_deal"] },
+  );
+  const checked = { ...report(alpha, inconclusiveRun({ clientName: "Beta" })), notes: ["A note"] };
+  expect(renderMarkdown(checked)).toMatchInlineSnapshot(`
+    "## ❌ mcp-dryrun: FAIL
+
+    | Client | Verdict | Rules | URL |
+    | --- | --- | --- | --- |
+    | Alpha | ❌ **FAIL** | 1 failed, 1 warning, 2 skipped | \`https://mcp.example.com/mcp\` |
+    | Beta | ❔ **INCONCLUSIVE** | 1 passed | \`https://mcp.example.com/mcp\` |
+
+    ### ❌ Failed: \`accept-header\` in Alpha
+
+    - The name is too long (7 times)
+      - Tools: \`tool_0, tool_1, tool_2, tool_3, tool_4 and 2 more\`
+      - Expected: \`at most 64 characters\`
+      - Received: \`70 characters\`
+
+    **Why:** It sends no Accept header, not even \`*/*.\`
+
+    **Fix:** Before \`transport.handleRequest\`, add:
+
+    \`\`\`
+    req.headers.accept = \`a\`;
+    \`\`\`
+
+    Then deploy.
+
+    **Repeat:**
+
+    \`\`\`sh
+    curl -i "$MCP_URL"
+    \`\`\`
+
+    ### ❔ Not judged: Beta
+
+    - The key is not set
+
+    ### ⚠️ Warning: \`tools-offered\` in Alpha
+
+    - The name is too long
+      - Expected: \`at most 64 characters\`
+      - Received: \`70 characters\`
+
+    ### Notes
+
+    - A note
+
+    ### Notes on Alpha
+
+    - Skipped bearer-accepted: Set the token
+    - Called: \`get_deal\`
+    - Judged by: its guide
+
+    ### Notes on Beta
+
+    - Judged by: its guide
+    "
+  `);
+});
+
+test("a fix that rules share is printed once", () => {
+  const fix = "Add:\n  shared();";
+  const page = renderMarkdown(report(run(["a", "b"].map((rule) => result(rule, "fail", { fix })))));
+  expect(page.match(/shared\(\)/g)).toHaveLength(1);
+  expect(page).toContain("the same as for `a` in Alpha");
+});
+
+test("a run without a URL has no URL column", () => {
+  expect(renderMarkdown(report(run([], { url: "" })))).toContain("| Client | Verdict | Rules |\n");
+});
+
+test("code comes back from the parser unchanged", () => {
+  const [received, code] = ["`a` | ``b`` <c>", "```\nx\n````"];
+  const fix = code.replace(/^/gm, "  ");
+  const findings = [finding({ received })];
+  const blocks = blocksOf(report(run([result("a", "fail", { findings, fix })])));
+  const contents = blocks.flatMap((block) => block.children ?? block).map((each) => each.content);
+  expect(contents).toEqual(expect.arrayContaining([received, `${code}\n`]));
+});
+
+test("a report too long for a comment says what it leaves out", () => {
+  const page = renderMarkdown(hugeReport(1000));
+  const shown = page.match(/^### ❌/gm).length;
+  expect(page.length).toBeLessThan(COMMENT_LIMIT);
+  expect(page).toContain(
+    `**Left out to fit a comment:** ${80 - shown} failures, 20 note sections.`,
+  );
+});
+
+test.each([
+  [
+    "thousands of runs",
+    report(...times(3000, (index) => inconclusiveRun({ server: `s${index}` }))),
+  ],
+  ["text that escaping lengthens", reportOf(() => "` a |\0".repeat(5000))],
+])("fits a comment with %s", (_, checked) => {
+  expect(renderMarkdown(checked).length).toBeLessThan(COMMENT_LIMIT);
+});
+
+test("no text makes a link, a mention, markup or a new block", () => {
+  forHostileReports((hostile) => {
+    const blocks = blocksOf(hostile);
+    const count = (type) => blocks.filter((block) => block.type === type).length;
+    expect(["heading_open", "table_open", "td_open"].map(count)).toEqual([
+      9,
+      1,
+      expect.toBeOneOf([6, 8]),
+    ]);
+    for (const { type, level } of blocks) {
+      expect(type).toMatch(/^(inline|fence|(heading|paragraph|bullet_list|list_item|t\w+)_\w+)$/);
+      expect(level).toBeLessThanOrEqual(5);
+    }
+    for (const { type, content } of blocks.flatMap((block) => block.children ?? [])) {
+      expect(type).toMatch(/^(text|code_inline|strong_open|strong_close)$/);
+      // GitHub links these in text that the parser has already unescaped.
+      if (type === "text") expect(content).not.toMatch(/[@#$<`[]|GH-\d|a5c3785|:\w+:|www\./);
+    }
+  });
+});
