@@ -13,7 +13,7 @@ export const forBarePost = (fix: string) => ({
 });
 
 export const SERVE_SIGNED_PATH =
-  "Serve MCP on /api/mcp too, and register that path with Connect. Construct cannot sign, so give it another path with a long random segment.";
+  "Serve MCP on the guarded path, /api/mcp, and register that with Connect. Construct cannot sign, so its route stays unsigned: give that one a long random path segment.";
 
 export const GET_SERVER =
   "getServer() stands for your function that returns a new McpServer with its tools";
