@@ -5,7 +5,7 @@ import { line, NAME_LENGTH, remarks } from "./excerpt.ts";
 import { limitsSection } from "./limits.ts";
 import { badge, icon, iconDefinitions } from "./marks.ts";
 import { type Content, duration, type Html, html, list } from "./markup.ts";
-import { problemCards } from "./problems.ts";
+import { problemsSection } from "./problems.ts";
 import { rulesSection } from "./rules.ts";
 import { STYLES } from "./styles.ts";
 import { timelineSection } from "./timeline.ts";
@@ -53,14 +53,11 @@ function serverIndex(servers: Run[][]): Content {
 
 function serverSection(runs: Run[], index: number): Html {
   const runId = (position: number): string => `server-${index}-run-${position}`;
-  const columns = runs.map(
-    (run, position) =>
-      html`<div class="stack">${verdictCard(run)}${problemCards(run, runId(position))}</div>`,
-  );
   const name = serverName(runs);
   return html`<section id="server-${index}">
     ${name === "default" ? html`<h2 class="unseen">Results</h2>` : html`<h2>${name}</h2>`}
-    <div class="columns">${columns}</div>
+    <div class="columns level">${runs.map(verdictCard)}</div>
+    ${problemsSection(runs, runId)}
     ${limitsSection(runs)}
     ${toolsSection(runs)}
     ${rulesSection(runs)}

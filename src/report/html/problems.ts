@@ -4,6 +4,7 @@ import { excerpt, type FindingExcerpt, referenceUrl } from "./excerpt.ts";
 import { mark, STATUS_LABELS } from "./marks.ts";
 import { type Content, type Html, html, preformatted } from "./markup.ts";
 import { exchangeAnchor } from "./timeline.ts";
+import { clientName } from "./verdicts.ts";
 
 function finding({ message, facts, exchange }: FindingExcerpt, run: Run, runId: string): Html {
   const rows = facts.map(([label, value]) => html`<dt>${label}</dt><dd><code>${value}</code></dd>`);
@@ -39,7 +40,7 @@ function skipCard(result: Result): Html {
 }
 
 /** What the reader can act on: broken rules, then the skips that a setting would enable. */
-export function problemCards(run: Run, runId: string): Html[] {
+function problemCards(run: Run, runId: string): Html[] {
   const ruleByFix = new Map<string | undefined, string>();
   const cards = problems(run).map((result) => {
     const sameFixAs = ruleByFix.get(result.fix);
@@ -48,4 +49,15 @@ export function problemCards(run: Run, runId: string): Html[] {
   });
   const skips = withStatus(run, "skip").filter((result) => !result.routine);
   return [...cards, ...skips.map(skipCard)];
+}
+
+export function problemsSection(runs: Run[], runId: (index: number) => string): Content {
+  const columns = runs.flatMap((run, index) => {
+    const cards = problemCards(run, runId(index));
+    if (cards.length === 0) return [];
+    return html`<div>
+      <h3 class="topic">Findings for ${clientName(run)}</h3><div class="stack">${cards}</div>
+    </div>`;
+  });
+  return columns.length > 0 && html`<div class="columns">${columns}</div>`;
 }
