@@ -1,0 +1,5 @@
+import type { Description, Terms } from "./rule.ts";
+
+export interface RuleEntry extends Description {
+  terms: (Terms & { client: string })[];
+}

@@ -1,0 +1,49 @@
+export type JsonObject = Record<string, unknown>;
+
+export const MAX_JSON_BYTES = 16 * 1024 * 1024;
+export const MAX_JSON_DEPTH = 256;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Reads the text rather than the value, so that a hostile nest is never built in memory. */
+export function nestsTooDeep(json: string): boolean {
+  const token = /["[\]{}]/g;
+  let depth = 0;
+  while (token.test(json)) {
+    const character = json[token.lastIndex - 1];
+    if (character === '"') token.lastIndex = afterString(json, token.lastIndex);
+    else if (character === "]" || character === "}") depth--;
+    else if (++depth > MAX_JSON_DEPTH) return true;
+  }
+  return false;
+}
+
+function afterString(json: string, start: number): number {
+  for (let quote = json.indexOf('"', start); quote >= 0; quote = json.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (json[quote - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+  return json.length;
+}
+
+/** A copy whose objects have sorted keys, so that equal values print the same. */
+export function sortKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(sortKeys);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.keys(value)
+      .sort()
+      .map((key) => [key, sortKeys(value[key])]),
+  );
+}
+
+export function show(value: unknown): string {
+  return JSON.stringify(value) ?? "nothing";
+}
+
+export function pointerTo(parent: string, key: string | number): string {
+  return `${parent}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;
+}

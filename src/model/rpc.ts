@@ -1,0 +1,57 @@
+import { isObject, type JsonObject } from "./json.ts";
+import type { Headers, Reply } from "./reply.ts";
+
+export const ACCEPT_BOTH = "application/json, text/event-stream";
+export const STATELESS_REVISION = "2026-07-28";
+
+export function rpc(
+  id: string | number | undefined,
+  method: string,
+  params?: JsonObject,
+): JsonObject {
+  return { jsonrpc: "2.0", ...(id !== undefined && { id }), method, ...(params && { params }) };
+}
+
+export function isSuccess(reply: Reply): boolean {
+  return reply.status >= 200 && reply.status < 300;
+}
+
+export function isRedirect(reply: Reply): boolean {
+  return reply.status >= 300 && reply.status < 400 && "location" in reply.headers;
+}
+
+export function mediaType(headers: Headers): string {
+  return (headers["content-type"] ?? "")
+    .replace(/[;,].*/s, "")
+    .trim()
+    .toLowerCase();
+}
+
+export function saysStream(headers: Headers): boolean {
+  return mediaType(headers) === "text/event-stream";
+}
+
+/** The `result` of a request that succeeded. */
+export function resultOf(reply: Reply): JsonObject | undefined {
+  const result = reply.message?.result;
+  return isSuccess(reply) && isObject(result) ? result : undefined;
+}
+
+/** The JSON-RPC `error`, under any HTTP status. A web framework's `{"error": "…"}` is not one. */
+export function errorOf(reply: Reply): JsonObject | undefined {
+  const { error, result, jsonrpc } = reply.message ?? {};
+  if (error == null || isObject(result)) return undefined;
+  if (!isObject(error)) return jsonrpc ? { message: error } : undefined;
+  return jsonrpc || (typeof error.code === "number" && error.code < 0) ? error : undefined;
+}
+
+export function contentBlocks(result: JsonObject): JsonObject[] {
+  return Array.isArray(result.content) ? result.content.filter(isObject) : [];
+}
+
+/** The text blocks of a call's result. */
+export function textOf(result: JsonObject): string {
+  return contentBlocks(result)
+    .flatMap((block) => (block.type === "text" && typeof block.text === "string" ? block.text : []))
+    .join("\n");
+}
