@@ -1,0 +1,120 @@
+import { distance } from "fastest-levenshtein";
+import { isObject, show } from "../model/json.ts";
+import type { Problem, Rule } from "../model/rule.ts";
+import { isReadOnly, type Tool } from "../model/tool.ts";
+import { guessEffect } from "./evidence/verbs.ts";
+import type { ToolFacts } from "./tool-list.ts";
+
+const HINTS = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+
+function hintLike(key: string): string | undefined {
+  const stem = (name: string): string => name.toLowerCase().replace(/^is|[^a-z]|hints?$/g, "");
+  return key.length > 24
+    ? undefined
+    : HINTS.find((hint) => distance(stem(hint), stem(key)) <= 1 || distance(hint, key) <= 2);
+}
+
+type HintProblem = Problem & { hint?: string };
+
+function misplacedHints({ definition, hints }: Tool): HintProblem[] {
+  const places = {
+    "": definition,
+    "annotations.annotations.": hints.annotations,
+    "annotations.hints.": hints.hints,
+    "annotation.": definition.annotation,
+    "hints.": definition.hints,
+    "_meta.": definition._meta,
+    "inputSchema.": definition.inputSchema,
+    "inputSchema.annotations.":
+      isObject(definition.inputSchema) && definition.inputSchema.annotations,
+  };
+  return Object.entries(places).flatMap(([path, place]) =>
+    HINTS.filter((hint) => isObject(place) && hint in place && hints[hint] == null).map((hint) => ({
+      hint,
+      message: "A hint is misplaced",
+      expected: `annotations.${hint}`,
+      received: path + hint,
+    })),
+  );
+}
+
+function hintProblems(tool: Tool): HintProblem[] {
+  const { hints, definition } = tool;
+  const problems = misplacedHints(tool);
+  if (definition.annotations != null && !isObject(definition.annotations)) {
+    problems.push({
+      message: "annotations is not an object",
+      expected: "an object",
+      received: show(definition.annotations),
+    });
+  }
+  for (const [key, value] of Object.entries(hints)) {
+    if (HINTS.includes(key)) {
+      // Serialisers write an unset hint as null.
+      if (typeof value === "boolean" || value === null) continue;
+      problems.push({
+        hint: key,
+        message: "A hint is not a boolean",
+        expected: "true or false",
+        received: `${key}: ${show(value)}`,
+      });
+    } else {
+      const hint = key === "title" ? undefined : hintLike(key);
+      if (hint && hints[hint] == null)
+        problems.push({ hint, message: "A hint is misspelt", expected: hint, received: key });
+    }
+  }
+  if (isReadOnly(tool) && hints.destructiveHint === true) {
+    problems.push({
+      message: "The tool is marked read-only and destructive at once",
+      expected: "at most one of the two",
+      received: "both true",
+    });
+  }
+  return problems;
+}
+
+export const annotationsValid: Rule<ToolFacts> = {
+  id: "annotations-valid",
+  topic: "tools",
+  title: "Hints are booleans, spelt and placed as MCP defines",
+  fix: 'Write each hint as a boolean directly under annotations, as in "annotations": {"readOnlyHint": true}. A read-only tool is not destructive.',
+  needs: ["tools"],
+  judge: ({ tools }) =>
+    tools.flatMap((tool) => hintProblems(tool).map((problem) => ({ ...problem, tool: tool.name }))),
+};
+
+export const readOnlyMissing: Rule<ToolFacts> = {
+  id: "read-only-missing",
+  topic: "tools",
+  title: "Lookups declare readOnlyHint",
+  fix: 'If the tool only reads, add "annotations": {"readOnlyHint": true}. If it writes, set the hint to false.',
+  needs: ["tools"],
+  judge: ({ tools }) =>
+    tools
+      .filter((tool) => tool.hints.readOnlyHint == null && guessEffect(tool.name) === "read")
+      .filter((tool) => !hintProblems(tool).some(({ hint }) => hint === "readOnlyHint"))
+      .map(({ name }) => ({
+        message: "The name reads like a lookup, but there is no readOnlyHint",
+        tool: name,
+        expected: "readOnlyHint: true, or an explicit false",
+        received: "no hint",
+      })),
+};
+
+export const readOnlySuspect: Rule<ToolFacts> = {
+  id: "read-only-suspect",
+  topic: "tools",
+  title: "Tools that write are not marked read-only",
+  fix: "If the tool changes anything, remove its readOnlyHint. Look for shared registration code that sets the hint on every tool.",
+  needs: ["tools"],
+  judge: ({ tools }) =>
+    tools
+      .filter((tool) => isReadOnly(tool) && guessEffect(tool.name) === "write")
+      .map(({ name }) => ({
+        message: "The name reads like a write, but the tool is marked read-only",
+        tool: name,
+        expected: "no readOnlyHint on a tool that writes",
+        received: "readOnlyHint: true",
+      })),
+};

@@ -1,0 +1,58 @@
+import { isReadOnly, type Tool } from "../../model/tool.ts";
+
+function words(list: string): Set<string> {
+  return new Set(list.trim().split(/\s+/));
+}
+
+const READING = words(`
+  browse count describe fetch find get inspect list lookup query read retrieve search show view`);
+
+const WRITING = words(`
+  activate add append apply approve archive assign attach ban buy cancel charge clear clone close copy
+  create deactivate delete deploy destroy detach disable dismiss drop edit enable erase exec execute
+  grant import insert install invite kill mark merge modify move overwrite patch pay post publish purge
+  push put reboot rebuild redeploy refund register reject remove rename reopen replace reply reset
+  restart restore revert revoke rollback rotate run save send set start stop submit subscribe terminate
+  toggle transfer trigger truncate unassign uninstall unlink unsubscribe update upload upsert wipe write`);
+
+/** Too often nouns or harmless to guess a write from, yet enough to keep a tool from being the sample. */
+const DOUBTFUL = words(`
+  accept ack acknowledge acquire allocate book change claim commit complete confirm connect consume
+  dequeue disconnect dispatch email enqueue ensure flush fork generate increment init invalidate invoke
+  launch link lock login logout make migrate new notify pause pop process provision prune purchase
+  redeem refresh release renew reserve resolve resume retry schedule share shutdown store suspend sync
+  take unlock upgrade withdraw`);
+
+const JOINING = words("and or then");
+
+function wordsOf(name: string): string[] {
+  return name
+    .split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/)
+    .map((word) => word.toLowerCase());
+}
+
+/** By the first known verb, unless a writing one is joined on. Good for a warning, never a failure. */
+export function guessEffect(name: string): "read" | "write" | undefined {
+  const all = wordsOf(name);
+  if (all.some((word, index) => WRITING.has(word) && JOINING.has(all[index - 1] ?? "")))
+    return "write";
+  const verb = all.find((word) => READING.has(word) || WRITING.has(word));
+  if (verb === undefined) return undefined;
+  return READING.has(verb) ? "read" : "write";
+}
+
+export function mayWrite(tool: Tool): boolean {
+  return (
+    !isReadOnly(tool) || Boolean(tool.hints.destructiveHint) || guessEffect(tool.name) === "write"
+  );
+}
+
+/** Safe to call without being asked to. */
+export function isHarmless(tool: Tool): boolean {
+  if (mayWrite(tool)) return false;
+  const all = wordsOf(tool.name);
+  return (
+    all.some((word) => READING.has(word)) &&
+    !all.some((word) => WRITING.has(word) || DOUBTFUL.has(word))
+  );
+}

@@ -1,0 +1,113 @@
+import { isObject, show } from "../model/json.ts";
+import type { Reply } from "../model/reply.ts";
+import { resultOf } from "../model/rpc.ts";
+import { Missing, type Problem, type Rule } from "../model/rule.ts";
+import type { RepliesFacts } from "./connection.ts";
+import { describe, isRefusal } from "./evidence/replies.ts";
+
+export interface HandshakeFacts {
+  /** An `initialize` that got a result or a JSON-RPC error, and the notification that followed. */
+  handshake: { initialize: Reply; notification?: Reply };
+  answered: true;
+}
+
+export const handshake: Rule<HandshakeFacts> = {
+  id: "handshake",
+  topic: "transport",
+  title: "The initialize handshake works",
+  fix: 'Answer initialize with {"protocolVersion","capabilities":{"tools":{}},"serverInfo":{"name","version"}}, and notifications/initialized with an empty 202.',
+  needs: ["handshake"],
+  passNeeds: ["answered"],
+  judge({ handshake: { initialize, notification } }) {
+    const result = resultOf(initialize);
+    const received = describe(initialize);
+    if (!result)
+      return [
+        { message: "initialize gets an error", expected: "a result", received, reply: initialize },
+      ];
+    const lacks = (field: string): Problem => ({
+      level: "warn",
+      message: `The initialize result has no ${field}`,
+      expected: `${field} as an object`,
+      received,
+      reply: initialize,
+    });
+    const problems: Problem[] = [];
+    if (!isObject(result.serverInfo)) problems.push(lacks("serverInfo"));
+    if (!isObject(result.capabilities) || !isObject(result.capabilities.tools))
+      problems.push(lacks("capabilities.tools"));
+    if (notification && notification.status >= 400 && isRefusal(notification)) {
+      const message =
+        "notifications/initialized is refused; the guide does not say whether that ends the exchange";
+      problems.push({
+        level: "warn",
+        message,
+        expected: "any 2xx",
+        received: describe(notification),
+        reply: notification,
+      });
+    }
+    return problems;
+  },
+};
+
+export const protocolVersion: Rule<HandshakeFacts, { accepted: string[] }> = {
+  id: "protocol-version",
+  topic: "transport",
+  title: "The negotiated protocol version is one the client accepts",
+  fix: "In the initialize result, return the protocolVersion that the client asked for.",
+  needs: ["handshake"],
+  passNeeds: ["answered"],
+  judge({ handshake: { initialize: reply } }, { accepted }) {
+    const result = resultOf(reply);
+    if (!result) return Missing.routine("the handshake failed");
+    const measured = accepted.find((version) => version === result.protocolVersion);
+    if (measured) return { problems: [], measured };
+    const message = "The server negotiates a version that the client does not accept";
+    return [
+      {
+        message,
+        expected: `one of ${accepted.join(", ")}`,
+        received: show(result.protocolVersion),
+        reply,
+      },
+    ];
+  },
+};
+
+export const streamCloses: Rule<RepliesFacts & { answered: true }> = {
+  id: "stream-closes",
+  topic: "transport",
+  title: "A stream ends after its reply",
+  fix: "End the response once the reply's event is written.",
+  needs: ["replies"],
+  passNeeds: ["answered"],
+  judge({ replies }) {
+    const reply = replies.find(({ leftOpen }) => leftOpen);
+    const message = "The stream stays open after the reply";
+    return reply
+      ? [{ message, expected: "the stream to end", received: "still open a second later", reply }]
+      : [];
+  },
+};
+
+export const clientFeatures: Rule<RepliesFacts & { answered: true }> = {
+  id: "client-features",
+  topic: "transport",
+  title: "The server sends no requests of its own",
+  fix: "Use sampling, elicitation and roots only when the client declared that capability in initialize.",
+  needs: ["replies"],
+  passNeeds: ["answered"],
+  judge: ({ replies }) =>
+    replies.flatMap((reply) =>
+      reply.others
+        // A ping needs no capability.
+        .filter(({ id, method }) => id != null && typeof method === "string" && method !== "ping")
+        .map(({ method }) => ({
+          message: "The server sends a request of its own",
+          expected: "only replies and notifications",
+          received: method as string,
+          reply,
+        })),
+    ),
+};
