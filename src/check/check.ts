@@ -1,0 +1,92 @@
+import type { Framework } from "../advice/index.ts";
+import type { CheckOptions } from "../model/options.ts";
+import type { Report } from "../model/report.ts";
+import { isRedirect } from "../model/rpc.ts";
+import { UsageError } from "../model/usage-error.ts";
+import { redirectTarget } from "../rules/connection.ts";
+import { closeSessions, connectionTo, openWire } from "./connections.ts";
+import { totalLoss } from "./describe/fates.ts";
+import { probedRun } from "./describe/run.ts";
+import { frameworkOf } from "./frameworks.ts";
+import { type Judged, judge, unusedIgnores, worstOf } from "./judge.ts";
+import { type Probed, probeAll } from "./probe-all.ts";
+import { registrationFacts, snapshotOf } from "./registration.ts";
+import { redactorFor, targetsOf } from "./targets.ts";
+
+type JudgedRun = Probed & { judged: Judged };
+
+/** A framework is worth its extra requests only when something that the server did has to be mended. */
+function needsAdvice({ judged }: JudgedRun): boolean {
+  return judged.rulings.some(
+    ({ rule, status }) =>
+      (status === "fail" && rule.topic !== "address" && rule.topic !== "registration") ||
+      (status === "warn" && rule.id === "host-allowed"),
+  );
+}
+
+async function frameworksOf(runs: JudgedRun[]): Promise<Map<JudgedRun, Framework | undefined>> {
+  const found = new Map<JudgedRun, Framework | undefined>();
+  const groups = runs
+    .map((run) =>
+      runs.filter((other) => other.server === run.server && other.url.origin === run.url.origin),
+    )
+    .filter((group, index) => group[0] === runs[index] && group.some(needsAdvice));
+  await Promise.all(
+    groups.map(async (group) => {
+      const framework = await frameworkOf(group as [JudgedRun, ...JudgedRun[]]);
+      for (const run of group) found.set(run, framework);
+    }),
+  );
+  return found;
+}
+
+/**
+ * Probes each server the way each client does. Whatever a server does is a finding in the report;
+ * only bad options reject, with a `UsageError`.
+ */
+export async function check(options: CheckOptions): Promise<Report> {
+  const targets = targetsOf(options);
+  const wire = openWire(options);
+  try {
+    const connected = targets.map((target) => ({
+      ...target,
+      connection: connectionTo(target, wire, options),
+    }));
+    const probed = await probeAll(connected, options.onStep).catch(async (error) => {
+      if (error instanceof UsageError)
+        await Promise.all(connected.map(({ connection }) => closeSessions(connection)));
+      throw error;
+    });
+
+    // A redirect can lead to another secret path.
+    const redirects = connected.flatMap(({ connection }) =>
+      connection.channel.replies.filter(isRedirect),
+    );
+    const redactor = redactorFor(
+      targets,
+      options,
+      redirects.flatMap((reply) => redirectTarget(reply) ?? []),
+    );
+    const runs = probed.map((run): JudgedRun => {
+      const { client, observation, settings } = run;
+      const facts = { ...observation.facts, ...registrationFacts(run, probed, redactor) };
+      return { ...run, judged: judge(client, client.rules, facts, observation.listed, settings) };
+    });
+    const frameworks = await frameworksOf(runs);
+    await Promise.all(
+      runs.map(({ connection, observation }) => closeSessions(connection, observation.credentials)),
+    );
+
+    const registered = runs.filter(({ client, judged }) => !totalLoss(client, judged.rulings));
+    options.onSnapshot?.(snapshotOf(registered, redactor));
+    return {
+      schemaVersion: 1,
+      verdict: worstOf(runs.map(({ judged }) => judged.verdict)),
+      runs: runs.map((run) => probedRun(run, redactor, frameworks.get(run))),
+      notes: unusedIgnores(runs).map((note) => redactor.text(note)),
+      durationMs: Math.round(wire.elapsedMs()),
+    };
+  } finally {
+    await wire.close();
+  }
+}

@@ -1,0 +1,73 @@
+import type { Framework } from "../../advice/index.ts";
+import type { Finding, Result } from "../../model/report.ts";
+import type { Redactor } from "../../redact.ts";
+import type { Graded, Ruling } from "../judge.ts";
+import { type CurlContext, curlFor } from "./curl.ts";
+
+const MOST_FINDINGS = 1000;
+const MOST_FIXES = 3;
+const SENTENCE = 400;
+export const NAME_LENGTH = 200;
+
+/** These are mended by the same lines: getting the raw body, and verifying it. */
+const SIGNATURE_RULES = ["signature-required", "signature-verified", "signature-raw-body"];
+
+export interface Wording {
+  redactor: Redactor;
+  framework?: Framework;
+  /** Absent offline. */
+  curl?: CurlContext;
+}
+
+function findingOf(
+  { level, message, expected, received, tool, ignoredBy, reply }: Graded,
+  { text }: Redactor,
+): Finding {
+  return {
+    level,
+    message: text(message, SENTENCE),
+    ...(tool !== undefined && { tool: text(tool, NAME_LENGTH) }),
+    expected: text(expected, SENTENCE),
+    received: text(received, SENTENCE),
+    ...(ignoredBy.length > 0 && { ignored: true }),
+    ...(reply && { exchange: reply.id }),
+  };
+}
+
+function fixOf({ rule }: Ruling, problems: Graded[], { redactor, framework }: Wording): string {
+  const fixes = new Set<string>();
+  for (const { fix, fixedLike = rule.id } of problems.slice(0, MOST_FINDINGS)) {
+    const tailored =
+      framework?.fixes[SIGNATURE_RULES.includes(fixedLike) ? "signature" : fixedLike];
+    if (fix) fixes.add(redactor.text(fix, 2 * SENTENCE));
+    if (tailored || !fix) fixes.add(tailored ?? rule.fix);
+    if (fixes.size >= MOST_FIXES) break;
+  }
+  return [...fixes].join("\n");
+}
+
+export function resultOf(ruling: Ruling, wording: Wording): Result {
+  const { rule, status, problems, measured, usage, unjudged } = ruling;
+  const { text } = wording.redactor;
+  const result: Result = {
+    rule: rule.id,
+    status,
+    title: rule.title,
+    findings: problems
+      .slice(0, MOST_FINDINGS)
+      .map((problem) => findingOf(problem, wording.redactor)),
+    ...(problems.length > MOST_FINDINGS && { omittedFindings: problems.length - MOST_FINDINGS }),
+    ...(measured && { measured: text(measured, SENTENCE) }),
+    ...(usage && { usage }),
+    ...(rule.reference && { reference: rule.reference }),
+  };
+  if (status === "skip" && unjudged)
+    return { ...result, reason: text(unjudged.reason, SENTENCE), routine: unjudged.routine };
+  if (problems.length === 0) return result;
+
+  const open =
+    status === "ignored" ? problems : problems.filter(({ ignoredBy }) => ignoredBy.length === 0);
+  const request = open.find(({ reply }) => reply)?.reply?.request;
+  const repeat = request && wording.curl && curlFor(request, wording.curl);
+  return { ...result, why: rule.why, fix: fixOf(ruling, open, wording), ...(repeat && { repeat }) };
+}

@@ -1,0 +1,25 @@
+import { MAX_JSON_DEPTH, nestsTooDeep } from "../model/json.ts";
+import { UsageError } from "../model/usage-error.ts";
+
+/** Parses a user's JSON. The error gives the place but not the text, which may hold a secret. */
+export function parseJson(source: string, what: string): unknown {
+  const text = source.replace(/^\ufeff/, "");
+  if (text.trim() === "") throw new UsageError(`${what} is empty`);
+  if (nestsTooDeep(text))
+    throw new UsageError(`${what} is nested more than ${MAX_JSON_DEPTH} levels deep`);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    if (text.includes("\0")) throw new UsageError(`${what} is not UTF-8; save it as UTF-8`);
+    const [, cause, position] =
+      /^(.*?)(?: in JSON)? at position (\d+)/.exec((error as Error).message) ?? [];
+    if (position === undefined) {
+      const token = /^Unexpected (token '.'|end of JSON input)/su.exec(
+        (error as Error).message,
+      )?.[1];
+      throw new UsageError(`${what} is not valid JSON${token ? `: unexpected ${token}` : ""}`);
+    }
+    const line = text.slice(0, Number(position)).split("\n").length;
+    throw new UsageError(`${what} is not valid JSON, on line ${line}: ${cause}`);
+  }
+}

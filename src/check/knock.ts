@@ -1,0 +1,32 @@
+import { NO_CREDENTIALS, USER_AGENT } from "../clients/shared/identity.ts";
+import type { CheckOptions } from "../model/options.ts";
+import { ACCEPT_BOTH, rpc } from "../model/rpc.ts";
+import { connectionTo, openWire } from "./connections.ts";
+import type { Target } from "./targets.ts";
+
+/** Whether a server answers at the target's URL at all. A POST makes a dev server compile the route. */
+export async function knock(
+  target: Target,
+  options: CheckOptions,
+  timeoutMs: number,
+): Promise<boolean> {
+  const wire = openWire(options);
+  try {
+    const { status, failure } = await connectionTo(target, wire, options).channel.send({
+      step: "wait for the server",
+      url: target.url.href,
+      headers: { accept: ACCEPT_BOTH, "user-agent": USER_AGENT },
+      credentials: NO_CREDENTIALS,
+      message: rpc(0, "ping"),
+      timeoutMs,
+      listenMs: 50,
+      once: true,
+    });
+    // A certificate problem is for the check to report, and no reason to keep waiting.
+    return status > 0
+      ? status < 502 || status > 504
+      : /CERT|SSL|TLS|VERIFY/.test(failure?.code ?? "");
+  } finally {
+    await wire.close();
+  }
+}

@@ -1,0 +1,150 @@
+import type { AnyClient, Settings } from "../clients/client.ts";
+import { CLIENTS } from "../clients/index.ts";
+import { isObject } from "../model/json.ts";
+import type { CheckOptions, ServerOptions } from "../model/options.ts";
+import { UsageError } from "../model/usage-error.ts";
+import { createRedactor, type Redactor } from "../redact.ts";
+import { defaultClients, headersFor, namedClients, settingsOf } from "./settings.ts";
+import { assertSnapshot } from "./snapshot.ts";
+import { unknown } from "./suggest.ts";
+import { parseUrl } from "./urls.ts";
+
+/** One server, as one client will see it. */
+export interface Target {
+  server: string;
+  client: AnyClient;
+  url: URL;
+  settings: Settings;
+}
+
+export const DEFAULT_SERVER = "default";
+
+const OPTIONS = Object.keys({
+  url: 0,
+  constructUrl: 0,
+  connectUrl: 0,
+  client: 0,
+  publicOrigin: 0,
+  connectApp: 0,
+  connectServer: 0,
+  call: 0,
+  noCall: 0,
+  intrusive: 0,
+  concurrency: 0,
+  strict: 0,
+  ignore: 0,
+  header: 0,
+  snapshot: 0,
+  connectApiKey: 0,
+  connectMemberToken: 0,
+  servers: 0,
+  proxy: 0,
+  secrets: 0,
+  signal: 0,
+  onStep: 0,
+  onSnapshot: 0,
+  timeScale: 0,
+} satisfies Record<keyof CheckOptions, 0>);
+
+/** A misspelt option must not be a silent pass. */
+export function assertOptions(options: unknown): void {
+  if (!isObject(options))
+    throw new UsageError('the options must be an object, such as { url: "https://…" }');
+  const stranger = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (stranger !== undefined) throw new UsageError(unknown("option", stranger, OPTIONS));
+}
+
+/** `over` wins, except that ignored rules and headers add up. */
+export function inherit<Options extends Pick<ServerOptions, "ignore" | "header">>(
+  base: Options,
+  over: Options,
+): Options {
+  const given = Object.fromEntries(Object.entries(over).filter(([, value]) => value !== undefined));
+  const header = Object.entries({ ...base.header, ...over.header }).map(([name, value]) => [
+    name.toLowerCase(),
+    value,
+  ]);
+  return {
+    ...base,
+    ...given,
+    ignore: [base.ignore ?? [], over.ignore ?? []].flat(),
+    header: Object.fromEntries(header),
+  };
+}
+
+function targetsOfServer(server: string, options: ServerOptions): Target[] {
+  const settings = settingsOf(options);
+  if (settings.snapshot !== undefined) assertSnapshot(settings.snapshot, "the snapshot");
+  const ownUrl = ({ id }: AnyClient): unknown => (options as Record<string, unknown>)[`${id}Url`];
+  const named = namedClients(options);
+  const targets = (named ?? defaultClients()).flatMap((client): Target[] => {
+    // A client with no URL option of its own takes any that was given.
+    const shared = OPTIONS.includes(`${client.id}Url`)
+      ? options.url
+      : (options.url ?? CLIENTS.map(ownUrl).find(Boolean));
+    const given = ownUrl(client) ?? shared;
+    if (given === undefined && named)
+      throw new UsageError(`no URL for ${client.name}; give one, or leave it out of --client`);
+    if (given === undefined) return [];
+    const url = parseUrl(given, ownUrl(client) === undefined ? "the URL" : `--${client.id}-url`);
+    return [{ server, client, settings, url: client.endpoint?.(url) ?? url }];
+  });
+  if (targets.length === 0)
+    throw new UsageError("no URL; try: mcp-dryrun https://mcp.example.com/mcp");
+  const unsendable = Object.keys(settings.header ?? {}).find(
+    (name) => !targets.some(({ client }) => name in headersFor(client, settings)),
+  );
+  if (unsendable)
+    throw new UsageError(
+      `--header cannot set ${unsendable}: what the client sends there is part of the check`,
+    );
+  return targets;
+}
+
+export function targetsOf(options: CheckOptions): Target[] {
+  assertOptions(options);
+  const { servers, proxy } = options;
+  for (const address of [proxy?.httpProxy, proxy?.httpsProxy])
+    if (address) parseUrl(address, "the proxy's address");
+  if (servers === undefined) return targetsOfServer(DEFAULT_SERVER, options);
+  if (!isObject(servers) || Object.keys(servers).length === 0)
+    throw new UsageError("servers must map at least one name to its options");
+  return Object.entries(servers).flatMap(([name, server]) => {
+    try {
+      assertOptions(server);
+      return targetsOfServer(name, inherit<ServerOptions>(options, server));
+    } catch (error) {
+      throw error instanceof UsageError
+        ? new UsageError(`server ${JSON.stringify(name)}: ${error.message}`)
+        : error;
+    }
+  });
+}
+
+export function redactorFor(
+  targets: Target[],
+  { secrets = [], proxy }: CheckOptions,
+  moreUrls: URL[] = [],
+): Redactor {
+  const proxies = [proxy?.httpProxy, proxy?.httpsProxy].flatMap((address) =>
+    address ? new URL(address) : [],
+  );
+  const ofTargets = targets.flatMap(
+    ({ settings: { connectApiKey = "", connectMemberToken = "", header = {} } }) => {
+      // "Bearer abc" and "session=abc" may come back as "abc" alone.
+      const values = Object.values(header).flatMap((value) => [
+        value,
+        ...value.split(/[\s;,=]+/).filter((part) => part.length >= 8),
+      ]);
+      return [connectApiKey, connectMemberToken, ...values];
+    },
+  );
+  const urls = targets.flatMap(({ url, settings }) => [
+    url,
+    ...(settings.publicOrigin ? [settings.publicOrigin] : []),
+  ]);
+  return createRedactor(
+    [...new Set([...secrets, ...ofTargets])],
+    [...urls, ...proxies, ...moreUrls],
+  );
+}
