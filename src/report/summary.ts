@@ -1,10 +1,8 @@
 import type { Finding, Report, Result, Run, Status } from "../model/report.ts";
 
-const NAMED_TOOLS = 5;
+import { plural, someOf } from "../model/words.ts";
 
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-}
+export { plural };
 
 export function withStatus(run: Run, status: Status): Result[] {
   return run.results.filter((result) => result.status === status);
@@ -50,6 +48,7 @@ export function runsByServer(report: Report): Run[][] {
 /** Findings that say the same thing, with the first as their example. */
 export interface FindingGroup {
   example: Finding;
+  findings: Finding[];
   count: number;
   /** "a, b, c and 57 more"; empty when the findings name no tool. */
   tools: string;
@@ -69,12 +68,11 @@ export function groupFindings(result: Result): FindingGroup[] {
     .map(([, findings]) => {
       const omitted = groups.size === 1 ? (result.omittedFindings ?? 0) : 0;
       const names = [...new Set(findings.flatMap((finding) => finding.tool ?? []))];
-      const more = names.length + omitted - NAMED_TOOLS;
-      const rest = more > 0 && names.length > 0 ? ` and ${more.toLocaleString("en-US")} more` : "";
       return {
         example: findings[0],
+        findings,
         count: findings.length + omitted,
-        tools: names.slice(0, NAMED_TOOLS).join(", ") + rest,
+        tools: someOf(names, 5, names.length + omitted),
       };
     });
 }

@@ -1,0 +1,29 @@
+import { signatureOf, signingKeyOf, unixNow } from "../../clients/connect/signer.ts";
+import { UsageError } from "../../model/usage-error.ts";
+import { loadDotenv } from "../environment.ts";
+import { readBytes } from "../files.ts";
+
+interface SignFlags {
+  timestamp?: string;
+  offset?: string;
+  dotenv?: string;
+}
+
+export async function signCommand(
+  body: string | undefined,
+  { timestamp, offset = "0", dotenv }: SignFlags,
+): Promise<void> {
+  if (dotenv !== undefined) await loadDotenv(dotenv);
+  const apiKey = process.env.CONNECT_API_KEY;
+  if (!apiKey?.trim()) throw new UsageError("set CONNECT_API_KEY to the key to sign with");
+  if (!/^[+-]?\d+$/.test(offset))
+    throw new UsageError("--offset must be a whole number of seconds");
+  // NaN repeats the probe for a timestamp that is not a number.
+  if (timestamp !== undefined && !/^(\d+|NaN)$/.test(timestamp))
+    throw new UsageError("--timestamp must be a Unix time in seconds");
+  if (body === undefined && process.stdin.isTTY)
+    throw new UsageError("give the body as an argument, or on standard input");
+  const bytes = body === undefined || body === "-" ? await readBytes("-", "the body on") : body;
+  const t = (timestamp === undefined ? unixNow() : Number(timestamp)) + Number(offset);
+  process.stdout.write(`${signatureOf(signingKeyOf(apiKey), t, bytes)}\n`);
+}
