@@ -15,6 +15,7 @@ const STEPS: Record<Stage, string> = {
   probe: "Trying signatures and calls",
   intrude: "Sending malformed requests",
   conclude: "Judging",
+  afterwards: "Trying the remaining requests",
 };
 
 export interface Connected extends Target {

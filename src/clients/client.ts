@@ -10,9 +10,18 @@ import type { Channel } from "../wire/wire.ts";
 
 /**
  * All runs of a check go through these together, so that no probe disturbs a timed discovery and
- * nothing follows the requests that may crash a server. A probe starts in "discover".
+ * nothing follows the requests that may crash a server. A probe starts in "discover". A client that
+ * must not sway the others' verdicts does the rest of its work "afterwards".
  */
-export const STAGES = ["discover", "explain", "repeat", "probe", "intrude", "conclude"] as const;
+export const STAGES = [
+  "discover",
+  "explain",
+  "repeat",
+  "probe",
+  "intrude",
+  "conclude",
+  "afterwards",
+] as const;
 export type Stage = (typeof STAGES)[number];
 
 /** One server's options, checked and with defaults filled in. */
