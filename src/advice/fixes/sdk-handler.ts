@@ -6,7 +6,7 @@ const ALLOW_OLDER_CLIENTS =
   'Remove legacy: "reject" from the options of createMcpHandler. Neither Construct nor Connect speaks 2026-07-28.';
 
 const REPLY_IN_JSON = steps(
-  'createMcpHandler demands an Accept header from older clients and streams to them, even with responseMode: "json". Add this function (in TypeScript, request is a Request and serve is a (request: Request) => Promise<Response>):',
+  'createMcpHandler demands an Accept header from older clients and streams to them, even with responseMode: "json". Add this function (in TypeScript, type each request parameter as Request, and serve as (request: Request) => Promise<Response>):',
   code(`
 async function replyInJson(request, serve) {
   const { url, method, signal } = request;
