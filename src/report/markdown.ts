@@ -14,7 +14,7 @@ const PROBLEM_KINDS: { status: Status; noun: string; heading: string }[] = [
   { status: "ignored", noun: "ignored rule", heading: "Ignored" },
 ];
 
-const WORD = /^["'(]*(?:[\p{L}\p{M}\d]+(?:[-'’]\p{L}+)*|\d[\d.,]*\d|[/—])[.,;:!?"')…]*$/u;
+const WORD = /^["'(]*(?:[\p{L}\p{M}\d]+(?:[-'’]\p{L}+)*|\d[\d.,-]*\d|[/—])[.,;:!?"')…]*$/u;
 // Words that GitHub links all the same: the start of a host name, and a commit hash.
 const LINKED_WORD = /www\.|[\da-f]{7}/i;
 
@@ -52,7 +52,7 @@ function prose(text: string): string {
     .map(({ plain, words }) => {
       const stretch = words.join(" ");
       if (plain) return stretch;
-      return /\w[.,;:]$/.test(stretch)
+      return /[^ .,;:][.,;:]$/.test(stretch)
         ? code(stretch.slice(0, -1)) + stretch.at(-1)
         : code(stretch);
     })
@@ -133,7 +133,7 @@ function listSection(noun: string, heading: string, items: string[]): Section[] 
 function runRemarks(run: Run): string[] {
   const skips = withStatus(run, "skip").filter((result) => !result.routine);
   const reasons = skips.map(({ rule, reason = "" }) => `Skipped ${rule}: ${reason}`);
-  return [...remarks(reasons), ...runNotes(run), line(`Judged by: ${run.basis}`)];
+  return [...remarks(reasons), ...runNotes(run), line(`Basis: ${run.basis}`)];
 }
 
 function sections({ runs, notes }: Report): Section[] {
@@ -150,7 +150,7 @@ function sections({ runs, notes }: Report): Section[] {
     ),
   );
   const unjudged = runs.flatMap((run) =>
-    listSection("unjudged run", `❔ Not judged: ${label(run)}`, remarks(run.unjudged)),
+    listSection("unjudged run", `❔ Not fully judged: ${label(run)}`, remarks(run.unjudged)),
   );
   const runNoteLists = runs.flatMap((run) =>
     listSection("note section", `Notes on ${label(run)}`, runRemarks(run)),

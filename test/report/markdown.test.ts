@@ -43,12 +43,12 @@ test("reads failures first, then what was not judged, warnings and notes", () =>
 
     ### ❌ Failed: \`accept-header\` in Alpha
 
-    - The name is too long (7 times)
+    - The name is too long
       - Tools: \`tool_0, tool_1, tool_2, tool_3, tool_4 and 2 more\`
       - Expected: \`at most 64 characters\`
       - Received: \`70 characters\`
 
-    **Why:** It sends no Accept header, not even \`*/*.\`
+    **Why:** It sends no Accept header, not even \`*/*\`.
 
     **Fix:** Before \`transport.handleRequest\`, add:
 
@@ -64,7 +64,7 @@ test("reads failures first, then what was not judged, warnings and notes", () =>
     curl -i "$MCP_URL"
     \`\`\`
 
-    ### ❔ Not judged: Beta
+    ### ❔ Not fully judged: Beta
 
     - The key is not set
 
@@ -82,11 +82,11 @@ test("reads failures first, then what was not judged, warnings and notes", () =>
 
     - Skipped bearer-accepted: Set the token
     - Called: \`get_deal\`
-    - Judged by: its guide
+    - Basis: its guide
 
     ### Notes on Beta
 
-    - Judged by: its guide
+    - Basis: its guide
     "
   `);
 });

@@ -62,7 +62,7 @@ export interface Excerpt {
 
 function qualifiers(finding: Finding, count: number, result: Result): string {
   const labels = [
-    count > 1 && plural(count, "time"),
+    count > 1 && finding.tool === undefined && plural(count, "time"),
     finding.ignored && result.status !== "ignored" && "ignored",
     !finding.ignored && finding.level === "warn" && result.status === "fail" && "warning",
   ].filter(Boolean);

@@ -3,12 +3,14 @@ import { bar, mark } from "./marks.ts";
 import { type Content, type Html, html, number } from "./markup.ts";
 import { clientName } from "./verdicts.ts";
 
+function percent(fraction: number): string {
+  return fraction > 0 && fraction < 0.01 ? "<1%" : `${Math.floor(fraction * 100 || 0)}%`;
+}
+
 function limitRow(result: Result, { used, limit, unit }: Usage): Html {
   const over = used > limit;
   const tone = result.status === "pass" ? "neutral" : result.status;
-  const share = over
-    ? mark(result.status, `${number(used - limit)} over`)
-    : `${Math.floor((used / limit) * 100 || 0)}%`;
+  const share = over ? mark(result.status, `${number(used - limit)} over`) : percent(used / limit);
   return html`<li>
     <code>${result.rule}</code>
     <span class="figure"><b>${number(used)}</b> of ${number(limit)} ${unit} · ${share}</span>

@@ -94,7 +94,6 @@ const VERDICTS = `
 .verdict rect { stroke: var(--card); stroke-width: 2px; y: -2px; height: 12px; }
 .url { color: var(--muted); }
 .tally { font-weight: 500; }
-.unjudged .mark { margin-right: 0.3em; }
 .notes {
   display: grid; gap: 0.2rem; padding-top: 0.65rem; border-top: 1px solid var(--line);
   color: var(--muted); font-size: 0.8125rem;
@@ -125,13 +124,14 @@ td .mark { margin-right: 0.6rem; font-weight: 500; }
 .omitted { color: var(--muted); }
 .timeline header, .exchange summary {
   display: grid; gap: 0.1rem 0.75rem; align-items: center; padding: 0.3rem 1.25rem;
-  grid-template-columns: 2.5rem minmax(0, 2fr) 3.6rem minmax(0, 3fr) 3.8rem;
+  grid-template-columns: 2.5rem minmax(0, 1fr) 3.6rem minmax(0, 1fr) 3.8rem;
 }
 .timeline header { padding-block: 0.7rem; background: var(--inset); }
 .timeline h4 { grid-column: 1 / 4; }
 .timeline h4 span { margin-left: 0.4rem; font-size: 0.8125rem; }
 .axis { display: flex; justify-content: space-between; }
 .exchange summary { font-size: 0.875rem; }
+.step code { margin-left: 0.3rem; color: var(--muted); font-size: 0.75rem; }
 .exchange summary:hover { background: var(--inset); }
 .exchange summary::-webkit-details-marker { display: none; }
 .exchange summary > :first-child::before { content: "▸" / ""; margin-right: 0.4em; }
@@ -148,6 +148,7 @@ td .mark { margin-right: 0.6rem; font-weight: 500; }
   th, td { padding-inline: 0.6rem 0.2rem; font-size: 0.8125rem; }
   th code { font-size: 0.75rem; }
   td .mark { margin: 0; }
+  .step code { display: none; }
   .timeline header, .exchange summary {
     grid-template-columns: 2.2rem 1fr 3.4rem 3.4rem; column-gap: 0.4rem; padding-inline: 0.6rem;
   }

@@ -1,7 +1,7 @@
 import type { Exchange, Run } from "../../model/report.ts";
 import { plural } from "../summary.ts";
 import { line, NAME_LENGTH, remarks } from "./excerpt.ts";
-import { bar, mark } from "./marks.ts";
+import { bar, mark, STATUS_LABELS } from "./marks.ts";
 import { type Content, duration, type Html, html, preformatted } from "./markup.ts";
 import { clientName } from "./verdicts.ts";
 
@@ -32,16 +32,24 @@ function exchangeDetails({ request, response, error }: Exchange): Html {
   </div>`;
 }
 
+/** Tells apart the requests of one step. The body may be cut short, so it is not parsed. */
+function methodHint({ step, request }: Exchange): Content {
+  const method = /"method"\s*:\s*"([\w/]{1,40})"/.exec(request.body ?? "")?.[1] ?? request.method;
+  return !step.includes(method) && html`<code>${method}</code>`;
+}
+
 // A refusal is often what a probe hopes for, so only a finding or an error marks a request.
 function exchangeRow(exchange: Exchange, axis: Axis, runId: string, cited?: "fail" | "warn"): Html {
   const { id, step, startMs, durationMs, response, error } = exchange;
   const tone = cited ?? (error ? "warn" : undefined);
   const status = response?.status ?? "none";
+  const marked =
+    tone && mark(tone, html`${status}<span class="unseen">${STATUS_LABELS[tone]}</span>`);
   const from = (startMs - axis.startMs) / axis.spanMs;
   return html`<details class="exchange"><summary>
     <span class="muted figure">${id}</span>
-    <span class="step">${line(step, NAME_LENGTH)}</span>
-    <span class="figure">${tone ? mark(tone, status) : status}</span>
+    <span class="step">${line(step, NAME_LENGTH)} ${methodHint(exchange)}</span>
+    <span class="figure">${marked || status}</span>
     ${bar([{ tone: tone ?? "neutral", from, length: durationMs / axis.spanMs }])}
     <span class="muted figure">${duration(durationMs)}</span>
   </summary><div class="columns" id="${exchangeAnchor(runId, id)}">${exchangeDetails(exchange)}</div></details>`;

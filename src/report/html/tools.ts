@@ -16,13 +16,17 @@ const FATES: Record<ToolFate["fate"], { tone: Tone; label: string; gravity: numb
 };
 
 function gravity({ cells }: Row<ToolFate>): number {
-  return Math.max(...cells.map((tool) => (tool ? FATES[tool.fate].gravity : 0)));
+  return cells.reduce((sum, tool) => sum + (tool ? FATES[tool.fate].gravity : 0), 0);
+}
+
+function asksApproval(tool: ToolFate): boolean {
+  return tool.needsApproval && tool.fate !== "dropped";
 }
 
 function fateCell(tool: ToolFate | undefined): Html {
   if (!tool) return html`<span class="muted">Not seen</span>`;
   const { tone, label } = FATES[tool.fate];
-  const approval = tool.needsApproval && mark("approval", "Needs approval");
+  const approval = asksApproval(tool) && mark("approval", "Needs approval");
   const reason = tool.reason && html`<small>${line(tool.reason, REASON_LENGTH)}</small>`;
   return html`${mark(tone, label)} ${approval}${reason}`;
 }
@@ -32,7 +36,7 @@ function totals({ tools }: Run): string {
     tools.filter((tool) => tool.fate === fate).length,
     label.toLowerCase(),
   ]);
-  counts.push([tools.filter((tool) => tool.needsApproval).length, "with approval"]);
+  counts.push([tools.filter(asksApproval).length, "with approval"]);
   const parts = counts.flatMap(([count, label]) => (count > 0 ? `${number(count)} ${label}` : []));
   return parts.join(", ") || "None seen";
 }

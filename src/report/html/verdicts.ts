@@ -23,7 +23,7 @@ function statusBar(run: Run): Html {
 
 export function verdictCard(run: Run): Html {
   const unjudged = remarks(run.unjudged).map(
-    (reason) => html`${mark("inconclusive", "Not judged")} ${reason}`,
+    (reason) => html`${mark("inconclusive", "Not fully judged:")} ${reason}`,
   );
   const strict = run.strict && ". Warnings fail the verdict.";
   return html`<div class="card verdict ${run.verdict}">
@@ -35,7 +35,7 @@ export function verdictCard(run: Run): Html {
     ${list("notes", [
       ...(run.framework ? [`Framework: ${run.framework}`] : []),
       ...runNotes(run),
-      `Judged by: ${run.basis}`,
+      `Basis: ${run.basis}`,
     ])}
   </div>`;
 }
