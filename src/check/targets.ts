@@ -104,8 +104,9 @@ function targetsOfServer(server: string, options: ServerOptions): Target[] {
 export function targetsOf(options: CheckOptions): Target[] {
   assertOptions(options);
   const { servers, proxy } = options;
-  for (const address of [proxy?.httpProxy, proxy?.httpsProxy])
-    if (address) parseUrl(address, "the proxy's address");
+  if ([proxy?.httpProxy, proxy?.httpsProxy].some((address) => address && !URL.canParse(address))) {
+    throw new UsageError("the proxy's address (HTTP_PROXY or HTTPS_PROXY) is not a valid URL");
+  }
   if (servers === undefined) return targetsOfServer(DEFAULT_SERVER, options);
   if (!isObject(servers) || Object.keys(servers).length === 0)
     throw new UsageError("servers must map at least one name to its options");

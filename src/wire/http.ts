@@ -48,10 +48,10 @@ export function createHttp(proxy: ProxyOptions = {}): Http {
   let proxied: Promise<Dispatcher> | undefined;
 
   function dispatcherFor(url: URL): Dispatcher | Promise<Dispatcher> {
-    const { httpProxy = "", httpsProxy = "", noProxy = "" } = proxy;
-    if (!(httpProxy || httpsProxy) || hostKind(url.hostname) === "loopback") return direct;
-    proxied ??= import("undici/lib/dispatcher/env-http-proxy-agent.js").then(
-      ({ default: ProxyAgent }) => new ProxyAgent({ httpProxy, httpsProxy, noProxy }),
+    if (!(proxy.httpProxy || proxy.httpsProxy) || hostKind(url.hostname) === "loopback")
+      return direct;
+    proxied ??= import("./proxy.ts").then((module) =>
+      module.createProxyAgent(proxy, closing.signal),
     );
     return proxied;
   }
