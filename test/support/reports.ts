@@ -42,3 +42,9 @@ export function checkFault(fault = {}, options = {}) {
     requests: server.requests,
   }));
 }
+
+export function callsIn(requests) {
+  return requests
+    .filter(({ message }) => message?.method === "tools/call")
+    .map(({ message }) => message.params);
+}

@@ -157,7 +157,7 @@ export async function probe(context: ProbeContext): Promise<Observation<ConnectF
     ...securityFacts,
     ...(uncontrolled ? onlySuccesses(made.facts, uncontrolled) : made.facts),
     address: addressOf(context),
-    publicHost,
+    publicHost: uncontrolled ?? publicHost,
     replies,
     redirectChains: replies
       .filter((reply) => isRedirect(reply) && !reply.request.provocation)

@@ -1,0 +1,75 @@
+import { expect, test } from "vitest";
+import { FAULTS } from "../../fixtures/faults/index.ts";
+import { check } from "../../src/index.ts";
+import { checkFault, findingsByClient, resultOf, withServer } from "../support/reports.ts";
+
+test.each([
+  ["discovery", "discovery", /same origin answers on \/mcp/],
+  ["web-page", "discovery", /Wrong path.*HTML/],
+  ["old-transport", "discovery", /old HTTP\+SSE/],
+  ["oauth", "discovery", /OAuth/],
+  ["api-key", "discovery", /API key/],
+  ["call-token-refused", "discovery", /bearer/],
+  ["firewall", "discovery", /firewall/],
+  ["user-agent", "discovery", /User-Agent/],
+  ["own-host-refused", "discovery", /host name/],
+  ["stateless-revision-only", "discovery", /only MCP 2026-07-28/],
+  ["bad-gateway", "discovery", /HTTP 502/],
+  ["list-error", "discovery", /tools\/list with an error/],
+  ["broken-json", "discovery", /not valid JSON/],
+  ["false-gzip", "discovery", /not what its header says.*gzip/],
+  ["stream-labelled-json", "discovery", /not what its header says.*application\/json/],
+  ["stream-ends-early", "discovery", /stream ends before/],
+  ["endless-pages", "discovery", /cut off after 100 pages/],
+  ["signature-accepted", "signature-accepted", /signing key from hex/],
+  ["decoded-hash", "signature-accepted", /hash from hex/],
+  ["raw-key", "signature-accepted", /raw API key$/],
+  ["bare-hash", "signature-accepted", /bare SHA-256 hash of the API key$/],
+  ["milliseconds", "signature-accepted", /milliseconds/],
+  ["body-alone", "signature-accepted", /without the timestamp/],
+  ["clock-skew", "signature-accepted", /clock skew.* (899|900) s ahead/],
+  ["bearer-at-discovery", "signature-accepted", /bearer at discovery/],
+  ["another-key", "signature-accepted", /another key/],
+  ["annotations-valid", "annotations-valid", /misplaced/],
+  ["bearer-accepted", "bearer-accepted", /only cookies, or the token has expired/],
+  ["short-v1-kills", "signature-malformed", /stops answering/],
+])("%s is explained", async (name, rule, cause) => {
+  const fault = FAULTS.find((each) => each.name === name);
+  const { report } = await checkFault(fault);
+  const clients = Object.keys(fault.expect).filter((client) =>
+    fault.expect[client].some((finding) => finding.replace("?", "") === rule),
+  );
+  expect(clients).not.toEqual([]);
+  for (const client of clients)
+    expect(resultOf(report, client, rule).findings[0].message).toMatch(cause);
+});
+
+test("the tools are still judged when only a mistaken signature is served", async () => {
+  const { report } = await checkFault(
+    {
+      parts: {
+        verifier: { deriveKey: (key) => key },
+        tools: [{ name: "weather", inputSchema: { type: "object" } }],
+      },
+    },
+    { client: "connect" },
+  );
+  expect(findingsByClient(report)).toEqual({
+    connect: ["signature-accepted", "tool-description?"],
+  });
+});
+
+test("Construct on the signed path is told to use a path of its own", () =>
+  withServer({}, async ({ options }) => {
+    const report = await check({ url: options.connectUrl, client: "construct" });
+    const { findings, fix } = resultOf(report, "construct", "discovery");
+    expect(findings[0].message).toMatch(/demands a signature/);
+    expect(fix).toContain("--construct-url");
+  }));
+
+test("a closed port is named, and is the only failure", async () => {
+  const options = await withServer({}, (server) => server.options);
+  const report = await check(options);
+  expect(findingsByClient(report)).toEqual({ construct: ["reachable"], connect: ["reachable"] });
+  expect(resultOf(report, "connect", "reachable").findings[0].received).toContain("ECONNREFUSED");
+});
