@@ -156,6 +156,7 @@ export const outputSchema: Rule<CallFacts> = {
       (result, { tool }) => succeeded(result) && isObject(tool.definition.outputSchema),
       (_, { outputMismatch }) =>
         outputMismatch && {
+          level: outputMismatch.kind === "unusable" ? "warn" : undefined,
           message: `The result ${outputMismatch.kind === "mismatch" ? "does not match" : "cannot be checked against"} the tool's outputSchema`,
           expected: "structuredContent that matches outputSchema",
           received: outputMismatch.detail,

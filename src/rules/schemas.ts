@@ -100,13 +100,20 @@ export function flawProblem({ kind, pointer, detail }: SchemaFlaw, dialect: Dial
   };
 }
 
-export const schemaValid: Rule<ToolFacts, { reading: Reading; loosePattern: Level }> = {
+interface ValidityLimits {
+  reading: Reading;
+  loosePattern: Level;
+  /** The flaws that are only warnings. */
+  tolerates?(flaw: SchemaFlaw, schema: JsonObject): boolean;
+}
+
+export const schemaValid: Rule<ToolFacts, ValidityLimits> = {
   id: "schema-valid",
   topic: "tools",
   title: "Every input schema is valid",
   fix: "Correct the schema at the JSON pointer given.",
   needs: ["tools"],
-  judge: ({ tools }, { reading, loosePattern }) =>
+  judge: ({ tools }, { reading, loosePattern, tolerates }) =>
     withSchemas(tools, (judged) => ({
       measured: plural(judged.length, "schema"),
       problems: judged.flatMap(({ name, schema }) => {
@@ -118,7 +125,7 @@ export const schemaValid: Rule<ToolFacts, { reading: Reading; loosePattern: Leve
           .map((flaw) => ({
             ...flawProblem(flaw, dialect),
             tool: name,
-            level: isLoose(flaw) ? loosePattern : undefined,
+            level: tolerates?.(flaw, schema) ? "warn" : isLoose(flaw) ? loosePattern : undefined,
           }));
       }),
     })),

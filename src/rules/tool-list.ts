@@ -17,13 +17,13 @@ export interface CountFacts {
   counted: Tool[];
 }
 
-export const toolList: Rule<ListFacts> = {
+export const toolList: Rule<ListFacts, { mayBeEmpty?: boolean }> = {
   id: "tool-list",
   topic: "tools",
   title: "The result holds a list of named tools",
   fix: 'Return {"tools":[{"name":"…","description":"…","inputSchema":{"type":"object"}}]}, with at least one tool.',
   needs: ["list"],
-  judge({ list: { pages, tools } }) {
+  judge({ list: { pages, tools } }, { mayBeEmpty }) {
     const problems = pages.flatMap(({ entries, reply }): Problem[] => {
       if (!Array.isArray(entries)) {
         return [
@@ -48,7 +48,7 @@ export const toolList: Rule<ListFacts> = {
         },
       ];
     });
-    if (problems.length > 0 || tools.length > 0)
+    if (problems.length > 0 || tools.length > 0 || mayBeEmpty)
       return { problems, measured: plural(tools.length, "tool") };
     return [
       {

@@ -22,6 +22,7 @@ export async function readPages(
   first: Reply,
   fetchPage: (cursor: unknown) => Promise<Reply>,
   limitMs: number,
+  emptyIsCursor = false,
 ): Promise<{ list: ToolList; incomplete?: Missing }> {
   const pages: ToolList["pages"] = [pageOf(first)];
   const names = new Set(pages[0].tools.map((tool) => tool.name));
@@ -45,7 +46,10 @@ export async function readPages(
     },
   });
 
-  for (let page = pages[0]; page.cursor !== undefined && page.cursor !== ""; pages.push(page)) {
+  const leadsOn = ({ cursor }: Page): boolean =>
+    cursor !== undefined && (cursor !== "" || emptyIsCursor);
+
+  for (let page = pages[0]; leadsOn(page); pages.push(page)) {
     const cursor = show(page.cursor);
     if (cursors.has(cursor)) return end(deadEnd(`the cursor ${cursor} again`, page.reply));
     cursors.add(cursor);
