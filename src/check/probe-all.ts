@@ -66,6 +66,7 @@ export async function probeAll(
     const walker = walkers[index] as Walker;
     const context: ProbeContext = {
       ...target.connection,
+      soleClient: targets.every((other) => other === target || other.server !== target.server),
       stage: walker.enter,
       async beginCalls(tools) {
         listed.set(target, tools);

@@ -39,6 +39,8 @@ export interface Connection {
 }
 
 export interface ProbeContext extends Connection {
+  /** No other client probes this server. */
+  soleClient: boolean;
   /** Waits until every other run has come this far, or has ended. */
   stage(stage: Stage): Promise<void>;
   /**
