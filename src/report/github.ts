@@ -1,6 +1,7 @@
 import type { Report, Result, Run } from "../model/report.ts";
-import { failsVerdict, line, NAME_LENGTH, plainExcerpt, remarks } from "./html/excerpt.ts";
-import { plural, runLabel, tally, verdictLabel } from "./summary.ts";
+import { plural } from "../model/words.ts";
+import { failsVerdict, line, NAME_LENGTH, plainExcerpt, remarks } from "./excerpt.ts";
+import { runLabel, tally, verdictLabel } from "./summary.ts";
 
 // GitHub shows ten annotations of each level for a step, and drops the others without a word.
 const ANNOTATIONS_PER_LEVEL = 10;

@@ -1,13 +1,6 @@
 import { escapeUTF8 } from "entities/escape";
 import type { Report, Result, Run } from "../model/report.ts";
-import {
-  failsVerdict,
-  line,
-  NAME_LENGTH,
-  plainExcerpt,
-  remarks,
-  runNotes,
-} from "./html/excerpt.ts";
+import { failsVerdict, line, NAME_LENGTH, plainExcerpt, remarks, runNotes } from "./excerpt.ts";
 import { groupFindings, runLabel, tally, verdictLabel } from "./summary.ts";
 
 type Attributes = Record<string, string | number>;

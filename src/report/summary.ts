@@ -2,8 +2,6 @@ import type { Finding, Report, Result, Run, Status } from "../model/report.ts";
 
 import { plural, someOf } from "../model/words.ts";
 
-export { plural };
-
 export function withStatus(run: Run, status: Status): Result[] {
   return run.results.filter((result) => result.status === status);
 }

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import type { Report, Run, Verdict } from "../../model/report.ts";
-import { plural, runLabel, runsByServer, verdictLabel } from "../summary.ts";
-import { line, NAME_LENGTH, remarks } from "./excerpt.ts";
+import { duration, plural } from "../../model/words.ts";
+import { line, NAME_LENGTH, remarks } from "../excerpt.ts";
+import { runLabel, runsByServer, verdictLabel } from "../summary.ts";
 import { limitsSection } from "./limits.ts";
 import { badge, icon, iconDefinitions } from "./marks.ts";
-import { type Content, duration, type Html, html, list } from "./markup.ts";
+import { type Content, type Html, html, list } from "./markup.ts";
 import { problemsSection } from "./problems.ts";
 import { rulesSection } from "./rules.ts";
 import { STYLES } from "./styles.ts";

@@ -1,6 +1,7 @@
 import type { Result, Run, Usage } from "../../model/report.ts";
+import { grouped } from "../../model/words.ts";
 import { bar, mark } from "./marks.ts";
-import { type Content, type Html, html, number } from "./markup.ts";
+import { type Content, type Html, html } from "./markup.ts";
 import { clientName } from "./verdicts.ts";
 
 function percent(fraction: number): string {
@@ -10,10 +11,10 @@ function percent(fraction: number): string {
 function limitRow(result: Result, { used, limit, unit }: Usage): Html {
   const over = used > limit;
   const tone = result.status === "pass" ? "neutral" : result.status;
-  const share = over ? mark(result.status, `${number(used - limit)} over`) : percent(used / limit);
+  const share = over ? mark(result.status, `${grouped(used - limit)} over`) : percent(used / limit);
   return html`<li>
     <code>${result.rule}</code>
-    <span class="figure"><b>${number(used)}</b> of ${number(limit)} ${unit} · ${share}</span>
+    <span class="figure"><b>${grouped(used)}</b> of ${grouped(limit)} ${unit} · ${share}</span>
     ${bar(used > 0 ? [{ tone, from: 0, length: used / limit }] : [])}
   </li>`;
 }

@@ -1,5 +1,5 @@
 import { escapeUTF8 } from "entities/escape";
-import { block, line } from "./excerpt.ts";
+import { block, line } from "../excerpt.ts";
 
 /** Trusted markup. A plain string is always text. */
 export interface Html {
@@ -29,12 +29,4 @@ export function preformatted(text: string): Html {
 export function list(className: string, items: Content[]): Content {
   const entries = items.map((item) => html`<li>${item}</li>`);
   return items.length > 0 && html`<ul class="${className}">${entries}</ul>`;
-}
-
-export function number(value: number): string {
-  return value.toLocaleString("en-US");
-}
-
-export function duration(ms: number): string {
-  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }

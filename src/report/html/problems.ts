@@ -1,6 +1,6 @@
 import type { Result, Run } from "../../model/report.ts";
+import { excerpt, type FindingExcerpt, referenceUrl } from "../excerpt.ts";
 import { problems, withStatus } from "../summary.ts";
-import { excerpt, type FindingExcerpt, referenceUrl } from "./excerpt.ts";
 import { mark, STATUS_LABELS } from "./marks.ts";
 import { type Content, type Html, html, preformatted } from "./markup.ts";
 import { exchangeAnchor } from "./timeline.ts";

@@ -1,8 +1,9 @@
 import type { Result, Run } from "../../model/report.ts";
+import { grouped } from "../../model/words.ts";
+import { referenceUrl } from "../excerpt.ts";
 import { align, comparisonTable } from "./comparison.ts";
-import { referenceUrl } from "./excerpt.ts";
 import { mark, STATUS_LABELS } from "./marks.ts";
-import { type Html, html, number } from "./markup.ts";
+import { type Html, html } from "./markup.ts";
 
 function statusCell(result: Result | undefined): Html {
   if (!result) return html`<span class="muted">Does not apply</span>`;
@@ -21,7 +22,7 @@ export function rulesSection(runs: Run[]): Html {
   ]);
   return html`<h3 class="topic">Rules</h3>
   <div class="card flush rules"><details class="more">
-    <summary>Every rule, with what was measured or why it was skipped (${number(rows.length)})</summary>
+    <summary>Every rule, with what was measured or why it was skipped (${grouped(rows.length)})</summary>
     ${comparisonTable("Rule", runs, rows)}
   </details></div>`;
 }

@@ -1,8 +1,8 @@
 import type { Exchange, Run } from "../../model/report.ts";
-import { plural } from "../summary.ts";
-import { line, NAME_LENGTH, remarks } from "./excerpt.ts";
+import { duration, plural } from "../../model/words.ts";
+import { line, NAME_LENGTH, remarks } from "../excerpt.ts";
 import { bar, mark, STATUS_LABELS } from "./marks.ts";
-import { type Content, duration, type Html, html, preformatted } from "./markup.ts";
+import { type Content, type Html, html, preformatted } from "./markup.ts";
 import { clientName } from "./verdicts.ts";
 
 const LISTED_EXCHANGES = 100;

@@ -1,9 +1,9 @@
 import type { Run, ToolFate } from "../../model/report.ts";
-import { plural } from "../summary.ts";
+import { grouped, plural } from "../../model/words.ts";
+import { line, NAME_LENGTH } from "../excerpt.ts";
 import { align, comparisonTable, type Row } from "./comparison.ts";
-import { line, NAME_LENGTH } from "./excerpt.ts";
 import { mark, type Tone } from "./marks.ts";
-import { type Content, type Html, html, number } from "./markup.ts";
+import { type Content, type Html, html } from "./markup.ts";
 
 const OPEN_ROWS = 12;
 const LISTED_ROWS = 300;
@@ -37,7 +37,7 @@ function totals({ tools }: Run): string {
     label.toLowerCase(),
   ]);
   counts.push([tools.filter(asksApproval).length, "with approval"]);
-  const parts = counts.flatMap(([count, label]) => (count > 0 ? `${number(count)} ${label}` : []));
+  const parts = counts.flatMap(([count, label]) => (count > 0 ? `${grouped(count)} ${label}` : []));
   return parts.join(", ") || "None seen";
 }
 

@@ -1,6 +1,6 @@
 import type { Run, Status } from "../../model/report.ts";
+import { line, NAME_LENGTH, remarks, runNotes } from "../excerpt.ts";
 import { tally, verdictLabel, withStatus } from "../summary.ts";
-import { line, NAME_LENGTH, remarks, runNotes } from "./excerpt.ts";
 import { badge, bar, mark, type Segment } from "./marks.ts";
 import { type Html, html, list } from "./markup.ts";
 

@@ -1,6 +1,7 @@
-import type { Finding, Result, Run } from "../../model/report.ts";
-import { inert, inertLines } from "../inert.ts";
-import { type FixPart, fixParts, groupFindings, plural } from "../summary.ts";
+import type { Finding, Result, Run } from "../model/report.ts";
+import { grouped, plural } from "../model/words.ts";
+import { inert, inertLines } from "./inert.ts";
+import { type FixPart, fixParts, groupFindings } from "./summary.ts";
 
 export const NAME_LENGTH = 120;
 const LINE_LENGTH = 600;
@@ -27,7 +28,7 @@ export function block(text: string): string {
 export function remarks(texts: string[]): string[] {
   const shown = texts.slice(0, SHOWN_REMARKS).map((text) => line(text));
   const rest = texts.length - shown.length;
-  return rest > 0 ? [...shown, `and ${rest.toLocaleString("en-US")} more`] : shown;
+  return rest > 0 ? [...shown, `and ${grouped(rest)} more`] : shown;
 }
 
 export function runNotes(run: Run): string[] {
