@@ -1,5 +1,4 @@
 import { setMaxListeners } from "node:events";
-import { isIP } from "node:net";
 import type { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
 import request from "undici/lib/api/api-request.js";
@@ -36,10 +35,16 @@ export function createHttp(proxy: ProxyOptions = {}): Http {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const addresses = new Map<string, string>();
-  const connector = buildConnector({ signal: closing.signal } as buildConnector.BuildOptions);
+  // The clients check certificates whatever NODE_TLS_REJECT_UNAUTHORIZED says here.
+  const sockets = {
+    signal: closing.signal,
+    rejectUnauthorized: true,
+  } as buildConnector.BuildOptions;
+  const connector = buildConnector(sockets);
   const direct = new Agent({
     connect: (options, done) =>
-      connector(options, (...outcome) => {
+      // Otherwise a Host header of ours would decide which certificate is expected.
+      connector({ ...options, servername: undefined }, (...outcome) => {
         const address = outcome[1]?.remoteAddress;
         if (address) addresses.set(options.hostname, address);
         done(...outcome);
@@ -50,9 +55,7 @@ export function createHttp(proxy: ProxyOptions = {}): Http {
   function dispatcherFor(url: URL): Dispatcher | Promise<Dispatcher> {
     if (!(proxy.httpProxy || proxy.httpsProxy) || hostKind(url.hostname) === "loopback")
       return direct;
-    proxied ??= import("./proxy.ts").then((module) =>
-      module.createProxyAgent(proxy, closing.signal),
-    );
+    proxied ??= import("./proxy.ts").then((module) => module.createProxyAgent(proxy, sockets));
     return proxied;
   }
 
@@ -63,8 +66,6 @@ export function createHttp(proxy: ProxyOptions = {}): Http {
         signal,
         origin: url.origin,
         path: url.pathname + url.search,
-        // Otherwise a Host header of ours would decide which certificate is expected.
-        servername: isIP(url.hostname.replace(/^\[|\]$/g, "")) ? undefined : url.hostname,
       };
       const response = await request.call(await dispatcherFor(url), options);
       const headers = Object.entries(response.headers).map(([name, value = ""]) => [
