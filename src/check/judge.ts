@@ -62,8 +62,12 @@ export function judge(
   const gaps = [listed, ...rulings.map(({ unjudged }) => unjudged)]
     .filter((gap) => gap instanceof Missing)
     .filter((gap) => gap.inconclusive);
-  const unjudged = [...new Set(gaps.map(({ reason }) => reason))];
+
   const fails = rulings.some(({ status }) => status === "fail" || (strict && status === "warn"));
+  // Beside a failure, a gap that it caused goes without saying.
+  const unjudged = [
+    ...new Set(gaps.filter((gap) => !(fails && gap.routine)).map(({ reason }) => reason)),
+  ];
   return {
     rulings,
     unjudged,

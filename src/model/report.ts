@@ -23,7 +23,7 @@ export interface Run {
   /** Empty for `lint`. */
   url: string;
   verdict: Verdict;
-  /** Why the run is, or but for a failure would be, inconclusive. */
+  /** What could not be judged. Unless the run fails, any of it makes the run inconclusive. */
   unjudged: string[];
   /** Warnings fail this run's verdict. */
   strict: boolean;

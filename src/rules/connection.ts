@@ -136,7 +136,9 @@ export const redirects: Rule<RedirectFacts, { maxHops: number }> = {
           ? ""
           : ` more than ${maxHops} times`
         : " to another origin";
-      return [problemOf(refused.at(-1) as Reply, `The server redirects${how}`)];
+      return [
+        { ...problemOf(refused.at(-1) as Reply, `The server redirects${how}`), reply: refused[0] },
+      ];
     }
     const lossy = redirectChains.flat().find((reply) => [301, 302, 303].includes(reply.status));
     const unclear =

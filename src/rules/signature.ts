@@ -145,7 +145,7 @@ export const signatureWindow: Rule<SignatureFacts> = {
   id: "signature-window",
   topic: "signature",
   title: "The signature's timestamp is held to the documented window",
-  fix: "Refuse a request when t is more than 300 seconds from now, in either direction, and accept one that is not:\n  Math.abs(Date.now() / 1000 - t) > 300",
+  fix: "Accept a request only while t is within 300 seconds of now, in either direction:\n  const fresh = Math.abs(Date.now() / 1000 - t) <= 300;",
   needs: [],
   judge: whenVerified((trials) => {
     const outside = judgeTrials(trials, { refuse: trials.outsideWindow });

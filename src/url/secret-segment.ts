@@ -7,24 +7,25 @@ function share(text: string, letters: RegExp): number {
 
 /** Short parts pass as acronyms (mcp, crm), versions (v2) and dates. */
 function isWord(part: string): boolean {
-  if (/^(\d{1,4}|20\d{6}|v\d+(?:alpha|beta)?\d*)$/i.test(part)) return true;
-  const letters = /^([a-z]+)\d{0,4}$/.exec(part.toLowerCase())?.[1];
-  if (!letters) return false;
-  return (
-    letters.length <= 5 || (share(letters, /[aeiouy]/g) >= 0.1 && !/[^aeiouy]{6}/.test(letters))
-  );
+  if (/^(\d{1,4}|20\d{6}|v\d+(?:alpha|beta)?\d*|[a-z]\d[a-z])$/i.test(part)) return true;
+  const letters = /^([A-Z]?[a-z]+|[A-Z]+)\d{0,4}$/.exec(part)?.[1]?.toLowerCase();
+  return letters !== undefined && (letters.length <= 5 || !/[^aeiouy]{6}|q[^ul]/.test(letters));
 }
 
 function isMadeOfWords(segment: string): boolean {
-  const parts = segment.split(/[-_.~ @:+]+|(?<=[a-z\d])(?=[A-Z][a-z])/).filter(Boolean);
+  const parts = segment
+    .split(/[-_.~ @:+]+|(?<=[a-z\d])(?=[A-Z][a-z]{2}|By|To|Id|On|In|Of)/)
+    .filter(Boolean);
   const letters = segment.toLowerCase().replace(/[^a-z]/g, "");
   const longParts = parts.filter((part) => part.length >= 3).join("").length;
+  // Random text is seldom broken into plain words, so an unbroken run has to read all the better.
+  const [fewestVowels, mostRareLetters] = parts.length === 1 ? [0.3, 0.13] : [0.15, 0.34];
   return (
     parts.every(isWord) &&
     longParts >= 0.65 * parts.join("").length &&
     /[g-z]/.test(letters) &&
-    share(letters, /[aeiouy]/g) >= (parts.length === 1 ? 0.3 : 0.18) &&
-    share(letters, /[jqxzwkv]/g) <= (parts.length === 1 ? 0.13 : 0.25)
+    share(letters, /[aeiouy]/g) >= fewestVowels &&
+    share(letters, /[jqxzwkv]/g) <= mostRareLetters
   );
 }
 
@@ -38,10 +39,10 @@ function longSegments(url: URL): string[] {
   return url.pathname.split("/").filter((segment) => decoded(segment).length >= SECRET_LENGTH);
 }
 
-/** Path segments to keep out of reports. An unbroken run of letters is hidden even if it reads well. */
+/** Path segments to keep out of reports. An unbroken run is hidden even if it reads well. */
 export function segmentsToHide(url: URL): string[] {
   return longSegments(url).filter(
-    (segment) => /^[a-z]+$|^[A-Z]+$/.test(segment) || !isMadeOfWords(decoded(segment)),
+    (segment) => /^[a-z\d]+$/i.test(segment) || !isMadeOfWords(decoded(segment)),
   );
 }
 

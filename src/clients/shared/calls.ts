@@ -50,12 +50,18 @@ export async function prepareCall(
   if (schemaFlaws(tool.schema, dialect).some(({ kind }) => kind !== "loose-pattern")) {
     return Missing.essential(`${name} was not called, as its schema is not valid`);
   }
-  const cannotGenerate = (why: string): Missing =>
-    Missing.essential(
-      `no arguments could be generated for ${name} (${why}); give them with --call '<tool>={…}'`,
-    );
+
   const args = given ?? sampleArguments(tool.schema, dialect);
-  if (!args) return cannotGenerate("minItems, minLength or required recursion ask for too much");
+  if (!args) {
+    return {
+      level: "warn",
+      message: "The schema demands arguments too large to generate, so nothing was sent",
+      tool: name,
+      expected: "required arguments of a few kilobytes at most",
+      received: "a huge minItems or minLength, or a required property that contains itself",
+      fix: "Lower the minimum, or give arguments with --call '<tool>={…}'.",
+    };
+  }
   const mismatch = await mismatchOf(tool.schema, args, dialect);
   if (!mismatch)
     return {
@@ -80,7 +86,11 @@ export async function prepareCall(
       fix,
     };
   }
-  if (!given) return cannotGenerate(mismatch.detail);
+  if (!given) {
+    return Missing.essential(
+      `no arguments could be generated for ${name} (${mismatch.detail}); give them with --call '<tool>={…}'`,
+    );
+  }
   return {
     ...problem,
     message: "The arguments fail the tool's schema, so nothing was sent",
@@ -109,7 +119,7 @@ async function chooseSample(
     const prepared = await prepareCall({ tool: name }, offered, reading);
     if (prepared instanceof Missing) reason = prepared.reason;
     else if (!isCall(prepared)) {
-      // Each such schema may cost a whole second, so one ends the search.
+      // Such a schema may cost a whole second, so one ends the search.
       refused.push(prepared);
       break;
     } else if (!prepared.mayWrite) return { ...prepared, named: false };

@@ -129,7 +129,7 @@ const CAUSES = [
     id: "stateless-only",
     matches: speaksOnlyStateless,
     message: () => `The server speaks only MCP ${STATELESS_REVISION}`,
-    fix: 'Accept older clients too: serve a request that has no version header, and answer initialize. With @modelcontextprotocol/server, remove legacy: "reject".',
+    fix: "Accept older clients too: serve a request that has no version header, and answer initialize.",
   },
   {
     id: "oauth",

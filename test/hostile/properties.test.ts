@@ -1,0 +1,199 @@
+import { Readable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { listen } from "../../fixtures/http.ts";
+import { CLIENTS } from "../../src/clients/index.ts";
+import { check, lint } from "../../src/index.ts";
+import { nestsTooDeep } from "../../src/model/json.ts";
+import { FORMATS, render } from "../../src/report/index.ts";
+import { readBody } from "../../src/wire/body.ts";
+
+const client = CLIENTS.map(({ id }) => id);
+
+/** Keys that mean something to MCP, to JSON Schema or to JavaScript, so that random values reach the rules. */
+const key = fc.constantFrom(
+  ..."name description inputSchema outputSchema annotations readOnlyHint type properties required items $ref $id $schema $defs allOf anyOf pattern minItems minLength multipleOf default enum tools nextCursor content text isError structuredContent protocolVersion capabilities serverInfo supportedVersions code message data _meta __proto__ toString valueOf constructor".split(
+    " ",
+  ),
+);
+const word = fc.constantFrom(
+  "object",
+  "string",
+  "array",
+  "integer",
+  "text",
+  "#",
+  "#/properties",
+  "get_it",
+  "2025-06-18",
+  "2026-07-28",
+  "(",
+);
+const { json } = fc.letrec((tie) => ({
+  json: fc.oneof(
+    { maxDepth: 4 },
+    fc.oneof(word, fc.jsonValue({ maxDepth: 0, stringUnit: "binary" })),
+    fc.array(tie("json"), { maxLength: 3 }),
+    fc.dictionary(key, tie("json"), { maxKeys: 6 }),
+  ),
+}));
+const object = fc.dictionary(key, json, { maxKeys: 5 });
+const tool = fc.record({
+  name: fc.oneof(word, fc.string({ unit: "binary" })),
+  inputSchema: object,
+  outputSchema: object,
+  annotations: fc.oneof(fc.constant({ readOnlyHint: true }), json),
+});
+const tools = fc.oneof(json, fc.array(fc.oneof(tool, tool, json), { maxLength: 4 }));
+
+function splitAt(bytes, cuts) {
+  const points = [
+    0,
+    ...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b),
+    bytes.length,
+  ];
+  return points.slice(1).map((end, index) => bytes.subarray(points[index], end));
+}
+
+async function expectReport(report) {
+  expect(["pass", "fail", "inconclusive"]).toContain(report.verdict);
+  expect(JSON.parse(await render("json", report))).toEqual(report);
+  for (const format of FORMATS)
+    expect(await render(format, report, { verbose: true })).not.toMatch(/[^\P{Cc}\n\t]/u);
+}
+
+async function checkAgainst(handler) {
+  const server = await listen(handler);
+  const options = {
+    url: `${server.origin}/mcp`,
+    client,
+    connectApiKey: "property-key",
+    connectMemberToken: "property-token",
+    onSnapshot() {},
+  };
+  await expectReport(await check(options).finally(server.close));
+}
+
+test("any JSON as a tool list gives a report", () =>
+  fc.assert(
+    fc.asyncProperty(tools, async (list) => expectReport(await lint({ tools: list }, { client }))),
+    { seed: 3, numRuns: 300 },
+  ));
+
+test("any JSON as a result or an error gives a report", () =>
+  fc.assert(
+    fc.asyncProperty(
+      tools,
+      object,
+      object,
+      fc.constantFrom("", "initialize", "tools/list", "tools/call"),
+      (list, result, error, failing) =>
+        checkAgainst(({ message }) => ({
+          status: 200,
+          message: {
+            jsonrpc: "2.0",
+            id: message?.id,
+            ...(message?.method === failing
+              ? { error }
+              : { result: { protocolVersion: "2025-06-18", ...result, tools: list } }),
+          },
+        })),
+    ),
+    { seed: 4, numRuns: 40 },
+  ));
+
+test("any reply bytes, split anywhere, give a report", () => {
+  const body = fc.oneof(
+    fc.uint8Array(),
+    json.map((value) => JSON.stringify(value)),
+    json.map((value) => `data: ${JSON.stringify(value)}\n\n`),
+  );
+  const headers = fc.record(
+    {
+      "content-type": fc.constantFrom("application/json", "text/event-stream", "text/html"),
+      "content-encoding": fc.constantFrom("identity", "identity", "gzip", "br", "zstd"),
+      location: fc.constantFrom("/", "http://[", ""),
+      "mcp-session-id": fc.constantFrom("", "a b", "é"),
+    },
+    { requiredKeys: [] },
+  );
+  return fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(200, 200, 202, 307, 400, 401, 404, 500),
+      headers,
+      body,
+      fc.array(fc.nat(), { maxLength: 4 }),
+      (status, head, bytes, cuts) =>
+        checkAgainst(() => ({
+          status,
+          headers: head,
+          async write(response) {
+            for (const piece of splitAt(Buffer.from(bytes), cuts))
+              await setImmediate(response.write(piece));
+            response.end();
+          },
+        })),
+    ),
+    { seed: 5, numRuns: 60 },
+  );
+});
+
+test("how a stream is chunked never changes what is read", () => {
+  const reply = fc
+    .string({ unit: "grapheme" })
+    .map((text) => ({ jsonrpc: "2.0", id: 2, result: { text } }));
+  const noise = fc.array(
+    fc.constantFrom(
+      ": comment\n",
+      "id: 1\ndata:\n\n",
+      'data: {"method":"note"}\n\n',
+      "event: other\ndata: {}\n\n",
+      "\n",
+    ),
+  );
+  const read = async (chunks) => {
+    const response = {
+      status: 200,
+      headers: { "content-type": "text/event-stream" },
+      body: Readable.from(chunks),
+    };
+    const { message, others, events, failure, invalidUtf8 } = (
+      await readBody(response, { message: { id: 2 } })
+    ).content;
+    return { message, others, events, failure, invalidUtf8 };
+  };
+  return fc.assert(
+    fc.asyncProperty(
+      reply,
+      noise,
+      noise,
+      fc.constantFrom("\n", "\r\n", "\r"),
+      fc.array(fc.nat(), { maxLength: 30 }),
+      async (message, first, last, newline, cuts) => {
+        const data = JSON.stringify(message, null, 1).replace(/^/gm, "data: ");
+        const bytes = Buffer.from(
+          `${first.join("")}${data}\n\n${last.join("")}`.replaceAll("\n", newline),
+        );
+        const whole = await read([bytes]);
+        expect(whole.message).toEqual(message);
+        expect(await read(splitAt(bytes, cuts))).toEqual(whole);
+      },
+    ),
+    { seed: 6, numRuns: 400 },
+  );
+});
+
+test("brackets inside strings do not count as nesting", () => {
+  fc.assert(
+    fc.property(
+      fc.string({ unit: fc.constantFrom("[", "]", "{", '"', "\\") }),
+      fc.integer({ min: 250, max: 260 }),
+      (text, depth) => {
+        const nested = `[${JSON.stringify(text)},`.repeat(depth) + 0 + "]".repeat(depth);
+        expect(nestsTooDeep(nested)).toBe(depth > 256);
+      },
+    ),
+    { seed: 8 },
+  );
+});
