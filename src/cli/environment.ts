@@ -9,7 +9,7 @@ const expanded = new Set<string>();
 
 /** The environment wins over the file, and a server started by `--start` sees both. */
 export async function loadDotenv(file: string): Promise<void> {
-  const { parse } = await import("dotenv");
+  const { parse } = (await import("dotenv")).default;
   for (const [name, value] of Object.entries(parse(await readText(file, "the --dotenv file"))))
     process.env[name] ||= value;
 }

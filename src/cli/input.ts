@@ -77,6 +77,12 @@ export async function inputOf(
       inherit(inherit(top, readLevel(file, server, `servers.${name}.`, wanted)), given),
     ],
   );
+  const [urlless] =
+    servers.find(([, server]) => URL_KEYS.every((key) => server[key] === undefined)) ?? [];
+  if (urlless !== undefined)
+    throw new UsageError(
+      `${file.name}: servers.${urlless} has no URL; give it url, or constructUrl and connectUrl`,
+    );
   return {
     ...inherit(top, given),
     configPath: file.path,
