@@ -2,7 +2,7 @@
 import { execSync } from "node:child_process";
 import * as fs from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 process.chdir(dirname(fileURLToPath(import.meta.url)));
@@ -42,19 +42,56 @@ function generateValidators() {
     fs.writeFileSync(`src/schema/generated/${name}.cjs`, source);
 }
 
-/** One bundle starts in half the time of its packages, and leaves nothing else to install. */
-function bundle() {
-  const { metafile } = require("esbuild").buildSync({
-    entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts" },
+/** Large, and needed by few runs, so each is a file of its own that is imported when it is. */
+const ON_DEMAND = { "./ajv.ts": "src/schema/ajv.ts", ora: "ora", "js-yaml": "js-yaml" };
+const chunkOf = (specifier) => `chunks/${basename(specifier, ".ts")}`;
+
+/** Packages load these at once, for features that go unused here: HTTP/2, and commands in other programs. */
+const DEFERRED = /^\.\/client-h2(\.js)?$|^node:child_process$/;
+
+const startUpSavings = {
+  name: "start-up-savings",
+  setup(build) {
+    build.onResolve({ filter: /./ }, ({ path, kind, namespace, resolveDir }) => {
+      if (namespace === "shim") return undefined;
+      if (kind === "dynamic-import" && path in ON_DEMAND)
+        return { path: `./${chunkOf(path)}.js`, external: true };
+      const target = path.startsWith(".") ? join(resolveDir, path) : path;
+      const load = `require(${JSON.stringify(target)})`;
+      const shim = (contents) => ({
+        path: `${kind} ${basename(path)}`,
+        namespace: "shim",
+        pluginData: contents,
+      });
+      if (kind === "require-call" && DEFERRED.test(path)) {
+        return shim(
+          `module.exports = new Proxy(() => {}, { get: (_, key) => ${load}[key], apply: (_, self, args) => ${load}(...args) });`,
+        );
+      }
+      // An `import` of a built-in module loads every part of it, where `require` loads those that are used.
+      return kind !== "require-call" && path.startsWith("node:")
+        ? shim(`module.exports = ${load};`)
+        : undefined;
+    });
+    build.onLoad({ filter: /./, namespace: "shim" }, ({ pluginData }) => ({
+      contents: pluginData,
+      resolveDir: ".",
+    }));
+  },
+};
+
+/** One file starts in half the time of its packages, and leaves nothing else to install. */
+async function bundle() {
+  const chunks = Object.entries(ON_DEMAND).map(([specifier, entry]) => [chunkOf(specifier), entry]);
+  const { metafile } = await require("esbuild").build({
+    entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts", ...Object.fromEntries(chunks) },
     outdir: "dist",
-    chunkNames: "chunks/[name]-[hash]",
     bundle: true,
-    splitting: true,
     format: "esm",
     platform: "node",
     target: "node20.19",
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
+    plugins: [startUpSavings],
     legalComments: "none",
     metafile: true,
     banner: {
@@ -96,5 +133,5 @@ function writeDeclarations() {
 installIfNeeded();
 fs.rmSync("dist", { recursive: true, force: true });
 generateValidators();
-writeLicences(bundle());
+writeLicences(await bundle());
 writeDeclarations();

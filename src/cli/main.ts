@@ -5,6 +5,7 @@ import { inert } from "../report/inert.ts";
 import { knownSecrets } from "./environment.ts";
 import { Interrupted } from "./interrupt.ts";
 import { createProgram } from "./program.ts";
+import { skipWasmOptimisation } from "./tune.ts";
 
 const USAGE_EXIT_CODE = 2;
 const LINE_LENGTH = 600;
@@ -39,5 +40,6 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+skipWasmOptimisation();
 // Nothing calls process.exit(), which would cut piped output short.
 createProgram().parseAsync().catch(complain);

@@ -7,17 +7,25 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Reads the text rather than the value, so that a hostile nest is never built in memory. */
-export function nestsTooDeep(json: string): boolean {
+/**
+ * Where the array or object that opens at or after `start` ends, `depth` levels down. Nothing if it
+ * nests too deep. It reads the text rather than the value, so a hostile nest is never built in memory.
+ */
+export function endOfNest(json: string, start: number, depth: number): number | undefined {
   const token = /["[\]{}]/g;
-  let depth = 0;
-  while (token.test(json)) {
+  token.lastIndex = start;
+  for (let level = depth; token.test(json); ) {
     const character = json[token.lastIndex - 1];
     if (character === '"') token.lastIndex = afterString(json, token.lastIndex);
-    else if (character === "]" || character === "}") depth--;
-    else if (++depth > MAX_JSON_DEPTH) return true;
+    else if (character === "[" || character === "{") {
+      if (++level > MAX_JSON_DEPTH) return undefined;
+    } else if (--level <= depth) return token.lastIndex;
   }
-  return false;
+  return json.length;
+}
+
+export function nestsTooDeep(json: string): boolean {
+  return endOfNest(json, 0, 0) === undefined;
 }
 
 function afterString(json: string, start: number): number {

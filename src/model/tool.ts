@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "./json.ts";
+import { oncePer } from "./once.ts";
 import type { Reply } from "./reply.ts";
 import type { Problem } from "./rule.ts";
 
@@ -32,16 +33,18 @@ export interface ToolList {
   cutOff?: Problem;
 }
 
+const toolsIn = oncePer((entries: unknown[]): Tool[] =>
+  entries.filter(isNamed).map((definition) => ({
+    name: definition.name,
+    definition,
+    schema: isObject(definition.inputSchema) ? definition.inputSchema : undefined,
+    hints: isObject(definition.annotations) ? definition.annotations : {},
+  })),
+);
+
 export function readPage(result: JsonObject, reply?: Reply): Page {
   const entries = result.tools;
-  const tools = (Array.isArray(entries) ? entries : []).filter(isNamed).map(
-    (definition): Tool => ({
-      name: definition.name,
-      definition,
-      schema: isObject(definition.inputSchema) ? definition.inputSchema : undefined,
-      hints: isObject(definition.annotations) ? definition.annotations : {},
-    }),
-  );
+  const tools = Array.isArray(entries) ? toolsIn(entries) : [];
   return { entries, tools, cursor: result.nextCursor ?? undefined, reply };
 }
 

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import { isObject, show } from "../model/json.ts";
+import { isObject, type JsonObject, show } from "../model/json.ts";
+import { oncePer } from "../model/once.ts";
 import type { Problem, Rule } from "../model/rule.ts";
 import { isReadOnly, type Tool } from "../model/tool.ts";
 import { guessEffect } from "./evidence/verbs.ts";
@@ -28,8 +29,11 @@ function misplacedHints({ definition, hints }: Tool): HintProblem[] {
     "inputSchema.annotations.":
       isObject(definition.inputSchema) && definition.inputSchema.annotations,
   };
-  return Object.entries(places).flatMap(([path, place]) =>
-    HINTS.filter((hint) => isObject(place) && hint in place && hints[hint] == null).map((hint) => ({
+  const filled = Object.entries(places).filter((entry): entry is [string, JsonObject] =>
+    isObject(entry[1]),
+  );
+  return filled.flatMap(([path, place]) =>
+    HINTS.filter((hint) => hint in place && hints[hint] == null).map((hint) => ({
       hint,
       message: "A hint is misplaced",
       expected: `annotations.${hint}`,
@@ -38,7 +42,7 @@ function misplacedHints({ definition, hints }: Tool): HintProblem[] {
   );
 }
 
-function hintProblems(tool: Tool): HintProblem[] {
+const hintProblems = oncePer((tool: Tool): HintProblem[] => {
   const { hints, definition } = tool;
   const problems = misplacedHints(tool);
   if (definition.annotations != null && !isObject(definition.annotations)) {
@@ -72,7 +76,7 @@ function hintProblems(tool: Tool): HintProblem[] {
     });
   }
   return problems;
-}
+});
 
 export const annotationsValid: Rule<ToolFacts> = {
   id: "annotations-valid",

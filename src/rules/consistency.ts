@@ -131,6 +131,7 @@ export interface StabilityFacts {
 }
 
 function differences(first: Page, later: Page): Problem[] {
+  if (first.tools === later.tools) return [];
   const schemasOf = (page: Page): Map<string, unknown> =>
     new Map(page.tools.map((tool) => [tool.name, tool.definition.inputSchema]));
   const [before, after] = [schemasOf(first), schemasOf(later)];

@@ -1,4 +1,5 @@
 import { type JsonObject, show } from "../model/json.ts";
+import { oncePer } from "../model/once.ts";
 import type { Level } from "../model/report.ts";
 import { Missing, type Problem, type Rule } from "../model/rule.ts";
 import type { Tool } from "../model/tool.ts";
@@ -120,7 +121,7 @@ export const schemaValid: Rule<ToolFacts, ValidityLimits> = {
         const dialect = reading(schema);
         const isLoose = (flaw: SchemaFlaw): boolean => flaw.kind === "loose-pattern";
         return schemaFlaws(schema, dialect)
-          .sort((a, b) => Number(isLoose(a)) - Number(isLoose(b)))
+          .toSorted((a, b) => Number(isLoose(a)) - Number(isLoose(b)))
           .slice(0, FLAWS_PER_TOOL)
           .map((flaw) => ({
             ...flawProblem(flaw, dialect),
@@ -149,9 +150,9 @@ export const schemaDialect: Rule<ToolFacts, { dialect: Dialect }> = {
     }),
 };
 
-export function compactSize(schema: JsonObject): number {
-  return Buffer.byteLength(JSON.stringify(schema));
-}
+export const compactSize = oncePer((schema: JsonObject): number =>
+  Buffer.byteLength(JSON.stringify(schema)),
+);
 
 export const schemaSize: Rule<ToolFacts, { maxBytes: number; safeBytes: number }> = {
   id: "schema-size",

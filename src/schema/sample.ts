@@ -116,3 +116,26 @@ export function sampleArguments(root: JsonObject, dialect: Dialect): JsonObject 
   const value = sampleObject(flatten(root, 0), 0);
   return left >= 0 ? value : undefined;
 }
+
+const WORDS = ["title", "description"];
+const PLAIN_ROOT = new Set([
+  ...WORDS,
+  "$schema",
+  "type",
+  "properties",
+  "required",
+  "additionalProperties",
+]);
+const PLAIN_PROPERTY = new Set([...WORDS, "type"]);
+
+/** The schema asks so little that its sample is sure to fit, which spares loading a validator. */
+export function sampleSurelyFits(root: JsonObject): boolean {
+  const usesOnly = (keywords: Set<string>, schema: unknown): schema is JsonObject =>
+    isObject(schema) && Object.keys(schema).every((keyword) => keywords.has(keyword));
+  const properties = new Map(Object.entries(isObject(root.properties) ? root.properties : {}));
+  const isPlain = (name: unknown): boolean =>
+    usesOnly(PLAIN_PROPERTY, properties.get(name as string));
+  return (
+    root.type === "object" && usesOnly(PLAIN_ROOT, root) && listOf(root.required).every(isPlain)
+  );
+}

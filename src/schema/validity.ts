@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, pointerTo, show } from "../model/json.ts";
+import { oncePer } from "../model/once.ts";
 import type { Dialect } from "./dialect.ts";
 import meta2020 from "./generated/2020-12.cjs";
 import meta07 from "./generated/draft-07.cjs";
@@ -83,8 +84,7 @@ function loopFlaws({ references, places }: Outline): SchemaFlaw[] {
   return [];
 }
 
-/** Why a validator could not use the schema. Unknown keywords and formats are no flaw. */
-export function schemaFlaws(schema: JsonObject, dialect: Dialect): SchemaFlaw[] {
+function findFlaws(schema: JsonObject, dialect: Dialect): SchemaFlaw[] {
   const found = outline(schema, dialect);
   const roots = [found.places.get(schema) as Place, ...found.strays];
   const flaws = roots.flatMap((place) => keywordFlaws(place, dialect));
@@ -101,4 +101,13 @@ export function schemaFlaws(schema: JsonObject, dialect: Dialect): SchemaFlaw[] 
     for (const flaw of patternFlaws(place)) flaws.push(flaw);
   }
   return found.references.length > 0 ? flaws.concat(loopFlaws(found)) : flaws;
+}
+
+const flawsByDialect = oncePer((_: JsonObject): Partial<Record<Dialect, SchemaFlaw[]>> => ({}));
+
+/** Why a validator could not use the schema. Unknown keywords and formats are no flaw. */
+export function schemaFlaws(schema: JsonObject, dialect: Dialect): readonly SchemaFlaw[] {
+  const known = flawsByDialect(schema);
+  known[dialect] ??= findFlaws(schema, dialect);
+  return known[dialect];
 }

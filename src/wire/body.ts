@@ -5,6 +5,7 @@ import type { Content, Failure, Request } from "../model/reply.ts";
 import { saysStream } from "../model/rpc.ts";
 import { failureOf, type HttpResponse } from "./http.ts";
 import { createStreamReader, type Messages, readJson } from "./messages.ts";
+import type { Parse } from "./parse.ts";
 
 const EXCERPT_BYTES = 8192;
 /** Long enough for a server that closes its streams late, and spent once in a run. */
@@ -31,12 +32,17 @@ async function decompressed({ headers, body }: HttpResponse): Promise<Readable |
 }
 
 /** A body is also tried as the other format, so that rules can say that it is mislabelled. */
-function readWhole(text: string, asStream: Messages | undefined, requestId: unknown): Messages {
-  const labelled = asStream ?? readJson(text);
+function readWhole(
+  text: string,
+  asStream: Messages | undefined,
+  requestId: unknown,
+  parse: Parse,
+): Messages {
+  const labelled = asStream ?? readJson(text, parse);
   if (labelled.message) return labelled;
-  if (asStream) return /^\s*\{/.test(text) ? readJson(text) : labelled;
+  if (asStream) return /^\s*\{/.test(text) ? readJson(text, parse) : labelled;
   if (!/^\s*(event|data|id|retry)?:/.test(text)) return labelled;
-  const reader = createStreamReader(requestId);
+  const reader = createStreamReader(requestId, parse);
   reader.feed(text);
   return reader.messages().message ? reader.messages() : labelled;
 }
@@ -45,9 +51,10 @@ function readWhole(text: string, asStream: Messages | undefined, requestId: unkn
 export async function readBody(
   response: HttpResponse,
   request: Request,
+  parse: Parse,
 ): Promise<{ content: Content; completeAt: number }> {
   const requestId = request.message?.id;
-  const stream = saysStream(response.headers) ? createStreamReader(requestId) : undefined;
+  const stream = saysStream(response.headers) ? createStreamReader(requestId, parse) : undefined;
   const decoder = new TextDecoder();
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -101,8 +108,8 @@ export async function readBody(
   );
   const messages =
     replied || failure
-      ? (stream?.messages() ?? readJson(""))
-      : readWhole(new TextDecoder().decode(raw), stream?.messages(), requestId);
+      ? (stream?.messages() ?? readJson("", parse))
+      : readWhole(new TextDecoder().decode(raw), stream?.messages(), requestId, parse);
   if (failure && !replied) messages.failure = failure;
   const expectsNoReply = request.listenMs !== undefined || response.status >= 300;
   if (expectsNoReply && /^(no-reply|not-json)$/.test(messages.failure?.kind ?? "")) {

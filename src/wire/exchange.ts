@@ -3,6 +3,7 @@ import { bodyOf, type Content, type Headers, type Reply, type Request } from "..
 import { duration } from "../model/words.ts";
 import { readBody } from "./body.ts";
 import { failureOf, type Http } from "./http.ts";
+import type { Parse } from "./parse.ts";
 
 export type Outcome = Omit<Reply, "id" | "request" | "startMs" | "overlapped">;
 
@@ -29,6 +30,7 @@ export async function exchange(
   request: Request,
   extraHeaders: Headers,
   timeoutMs: number,
+  parse: Parse,
 ): Promise<Outcome> {
   const body = bodyOf(request);
   const sentHeaders: Headers = {
@@ -59,7 +61,7 @@ export async function exchange(
     ]);
     const { status, headers } = response;
     Object.assign(outcome, { status, headers, clockSkew: skewOf(headers) });
-    const { content, completeAt } = await readBody(response, request);
+    const { content, completeAt } = await readBody(response, request, parse);
     Object.assign(outcome, content, { durationMs: completeAt - started });
   } catch (error) {
     outcome.durationMs = performance.now() - started;

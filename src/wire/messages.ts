@@ -1,31 +1,20 @@
 import { createParser } from "eventsource-parser";
-import { isObject, type JsonObject, MAX_JSON_DEPTH, nestsTooDeep } from "../model/json.ts";
+import { isObject, type JsonObject } from "../model/json.ts";
 import type { Content, Failure } from "../model/reply.ts";
+import type { Parse } from "./parse.ts";
 
 const KEPT_PER_STREAM = 50;
 const KEPT_MESSAGE_LENGTH = 64 * 1024;
 
 export type Messages = Pick<Content, "format" | "message" | "others" | "events" | "failure">;
 
-/** The parser's own error is not passed on: it quotes the body, cut where redaction cannot follow. */
-function parse(text: string): { value: unknown } | Failure {
-  if (nestsTooDeep(text)) {
-    return { kind: "too-deep", detail: `JSON nested more than ${MAX_JSON_DEPTH} levels deep` };
-  }
-  try {
-    return { value: JSON.parse(text) };
-  } catch {
-    return { kind: "not-json", detail: "not valid JSON" };
-  }
-}
-
 function isResponse(message: JsonObject): boolean {
   return "result" in message || "error" in message;
 }
 
-export function readJson(text: string): Messages {
+export function readJson(text: string, parse: Parse): Messages {
   const nothing: Messages = { format: "other", others: [], events: [] };
-  if (text.trim() === "")
+  if (!/\S/.test(text))
     return { ...nothing, failure: { kind: "no-reply", detail: "an empty body" } };
   const parsed = parse(text);
   if (!("value" in parsed)) return { ...nothing, failure: parsed };
@@ -43,7 +32,7 @@ export interface StreamReader {
 }
 
 /** Finds the response among a stream's events. One with a wrong id serves if no better one comes. */
-export function createStreamReader(requestId: unknown): StreamReader {
+export function createStreamReader(requestId: unknown, parse: Parse): StreamReader {
   const found: Messages = { format: "stream", others: [], events: [] };
   let problem: Failure | undefined;
   let certain = false;

@@ -1,4 +1,5 @@
 import { bodyOf, type Reply, type Request } from "../model/reply.ts";
+import { parseRememberingLists } from "./parse.ts";
 import type { Job, Lane } from "./queue.ts";
 
 const LONGEST_PAUSE_MS = 5000;
@@ -9,6 +10,7 @@ const SHORTEST_PATIENCE_MS = 2000;
 export class Origin implements Lane {
   limit: number;
   readonly running = new Set<Job>();
+  readonly parse = parseRememberingLists();
   /** It let a request time out, and then another that it should have answered at once. */
   silent = false;
   /** When a `Retry-After` ends, on the `performance` clock. */

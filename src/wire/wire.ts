@@ -61,7 +61,7 @@ export function createWire({ concurrency, timeScale, proxy, signal }: WireOption
       const start = { id: nextId++, request, startMs: elapsedMs() };
       if (origin.silent) return { ...start, ...unsent(), overlapped: false };
       const timeoutMs = origin.deadlineFor(request);
-      const outcome = await exchange(http, request, extraHeaders, timeoutMs);
+      const outcome = await exchange(http, request, extraHeaders, timeoutMs, origin.parse);
       signal?.throwIfAborted();
       if (outcome.failure?.kind === "timeout" && timeoutMs < request.timeoutMs) {
         outcome.failure = { kind: "abandoned", detail: ABANDONED };

@@ -8,6 +8,7 @@ import { check, lint } from "../../src/index.ts";
 import { nestsTooDeep } from "../../src/model/json.ts";
 import { FORMATS, render } from "../../src/report/index.ts";
 import { readBody } from "../../src/wire/body.ts";
+import { parse, parseRememberingLists } from "../../src/wire/parse.ts";
 
 const client = CLIENTS.map(({ id }) => id);
 
@@ -159,7 +160,7 @@ test("how a stream is chunked never changes what is read", () => {
       body: Readable.from(chunks),
     };
     const { message, others, events, failure, invalidUtf8 } = (
-      await readBody(response, { message: { id: 2 } })
+      await readBody(response, { message: { id: 2 } }, parse)
     ).content;
     return { message, others, events, failure, invalidUtf8 };
   };
@@ -181,6 +182,43 @@ test("how a stream is chunked never changes what is read", () => {
       },
     ),
     { seed: 6, numRuns: 400 },
+  );
+});
+
+test("remembering lists never changes what is parsed", () => {
+  const list = fc.oneof(
+    fc.constantFrom(
+      "[]",
+      '[{"name":"a]"}]',
+      "[1,]",
+      "[",
+      `${"[".repeat(254)}${"]".repeat(254)}`,
+      `${"[".repeat(255)}${"]".repeat(255)}`,
+    ),
+    tools.map((value) => JSON.stringify(value)),
+  );
+  const around = fc.constantFrom(
+    '{"id":1,"result":{"tools":@}}',
+    '{"result":{"tools" : @,"nextCursor":"a"},"id":"2"}',
+    '{"error":{"tools":@},"result":{"tools":[7]}}',
+    '{"result":{"tools":@,"tools":[7]}}',
+    '[{"result":{"tools":@}}]',
+    '{"result":{"tools":@}} x',
+    '{"a":"\\"tools":@}',
+  );
+  fc.assert(
+    fc.property(
+      fc.array(list, { minLength: 2, maxLength: 2 }),
+      fc.array(fc.tuple(around, fc.nat(1))),
+      (lists, replies) => {
+        const remembering = parseRememberingLists();
+        for (const [envelope, index] of replies) {
+          const text = envelope.replace("@", () => lists[index]);
+          expect(remembering(text)).toEqual(parse(text));
+        }
+      },
+    ),
+    { seed: 9, numRuns: 300 },
   );
 });
 

@@ -1,5 +1,6 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sampleArguments } from "../../src/schema/sample.ts";
+import { sampleArguments, sampleSurelyFits } from "../../src/schema/sample.ts";
 import { mismatchOf } from "../../src/schema/validate.ts";
 import { schemaFlaws } from "../../src/schema/validity.ts";
 
@@ -76,6 +77,40 @@ test.each([
   const schema = { type: "object", required: ["a"], properties: { a: property }, $defs: { point } };
   expect(sampleArguments(schema, "2020-12")).toEqual({ a: value });
   expect(await mismatchOf(schema, { a: value }, "2020-12")).toBeUndefined();
+});
+
+test("a sample that is not validated would have passed", async () => {
+  const type = fc.constantFrom(
+    "string",
+    "integer",
+    "number",
+    "boolean",
+    "array",
+    "object",
+    "null",
+    ["null", "integer"],
+  );
+  const name = fc.constantFrom("a", "b", "constructor");
+  const property = fc.oneof(
+    fc.record({ type }, { requiredKeys: [] }),
+    fc.constantFrom(false, { type: "string", pattern: "^x$" }),
+  );
+  const rest = {
+    required: fc.uniqueArray(name),
+    additionalProperties: fc.boolean(),
+    minProperties: fc.constant(2),
+  };
+  const schemas = fc.sample(
+    fc.record(
+      { type: fc.constant("object"), properties: fc.dictionary(name, property), ...rest },
+      { requiredKeys: ["type", "properties"] },
+    ),
+    { seed: 10, numRuns: 400 },
+  );
+  const sure = schemas.map((schema) => structuredClone(schema)).filter(sampleSurelyFits);
+  expect(sure.filter(({ required }) => required?.length > 0).length).toBeGreaterThan(3);
+  for (const schema of sure)
+    expect(await mismatchOf(schema, sampleArguments(schema, "2020-12"), "2020-12")).toBeUndefined();
 });
 
 test("a required property that contains itself has no sample", () => {

@@ -3,6 +3,7 @@ import { Explorer } from "cosmiconfig/dist/Explorer.js";
 import { parseJson } from "../../check/json-input.ts";
 import { UsageError } from "../../model/usage-error.ts";
 import { systemReason } from "../files.ts";
+import { parseYaml } from "./yaml.ts";
 
 const NAME = "mcp-dryrun";
 const MAX_CONFIG_BYTES = 1024 * 1024;
@@ -30,9 +31,7 @@ async function load(path: string, text: string): Promise<unknown> {
   if (text.length > MAX_CONFIG_BYTES) throw new UsageError(`${name} is larger than 1 MiB`);
   if (/^\.[cm]?[jt]s$/.test(extname(path)))
     throw new UsageError(`${name}: a config is JSON or YAML, not code`);
-  return extname(path) === ".json"
-    ? parseJson(text, name)
-    : (await import("./yaml.ts")).parseYaml(text, name);
+  return extname(path) === ".json" ? parseJson(text, name) : parseYaml(text, name);
 }
 
 /** The named file, or else the first of the usual ones in the current folder. */

@@ -1,18 +1,17 @@
-import * as yaml from "js-yaml";
+import type { Type } from "js-yaml";
 import { UsageError } from "../../model/usage-error.ts";
 
 /** Aliases can make a small file stand for a huge or endless value. */
 const MOST_VALUES = 100_000;
 
-// The default schema would turn an argument such as 2026-01-01 into a timestamp.
-const SCHEMA = yaml.CORE_SCHEMA.extend({
-  implicit: [(yaml as unknown as { types: { merge: yaml.Type } }).types.merge],
-});
-
-export function parseYaml(text: string, name: string): unknown {
+export async function parseYaml(text: string, name: string): Promise<unknown> {
+  const yaml = await import("js-yaml");
+  // The default schema would turn an argument such as 2026-01-01 into a timestamp.
+  const { merge } = (yaml as unknown as { types: { merge: Type } }).types;
+  const schema = yaml.CORE_SCHEMA.extend({ implicit: [merge] });
   try {
     let values = 0;
-    const json = JSON.stringify(yaml.load(text, { schema: SCHEMA }), (_, value) => {
+    const json = JSON.stringify(yaml.load(text, { schema }), (_, value) => {
       if (++values > MOST_VALUES) throw new Error();
       return value;
     });

@@ -9,7 +9,7 @@ import type { Calls } from "../../rules/calls.ts";
 import type { Call, MadeCall } from "../../rules/evidence/call.ts";
 import { isHarmless, mayWrite } from "../../rules/evidence/verbs.ts";
 import { asLabelled, type Reading } from "../../schema/dialect.ts";
-import { sampleArguments } from "../../schema/sample.ts";
+import { sampleArguments, sampleSurelyFits } from "../../schema/sample.ts";
 import { mismatchOf } from "../../schema/validate.ts";
 import { schemaFlaws } from "../../schema/validity.ts";
 import type { Settings } from "../client.ts";
@@ -62,7 +62,10 @@ export async function prepareCall(
       fix: "Lower the minimum, or give arguments with --call '<tool>={…}'.",
     };
   }
-  const mismatch = await mismatchOf(tool.schema, args, dialect);
+  const mismatch =
+    !given && sampleSurelyFits(tool.schema)
+      ? undefined
+      : await mismatchOf(tool.schema, args, dialect);
   if (!mismatch)
     return {
       tool,

@@ -77,11 +77,10 @@ const SIGN_IN_WORDS = new RegExp(
     "\\b(bearer|(?<!page.|next.)token|credentials?|authori[sz]ation header|session) (is |are |has )?(required|missing|invalid|expired)",
     "\\bno (active |valid |user )?session\\b(?! id)",
   ].join("|"),
-  "i",
 );
 
 export function isAboutSigningIn(text: string): boolean {
-  return SIGN_IN_WORDS.test(text.slice(0, 1000).trim());
+  return SIGN_IN_WORDS.test(text.slice(0, 1000).trim().toLowerCase());
 }
 
 /** Refused for who sent it, by its status or in so many words. */
