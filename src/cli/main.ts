@@ -40,6 +40,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+process.on("uncaughtException", complain);
 skipWasmOptimisation();
 // Nothing calls process.exit(), which would cut piped output short.
 createProgram().parseAsync().catch(complain);

@@ -67,11 +67,11 @@ function fixLines({ fix, rule }: Result, style: Style): string[] {
   const parts = fixParts(fix);
   const earlier = (parts.length > 1 || fix.length > WIDTH) && printedUnder(fix, rule, style);
   if (earlier) return field("fix", `The same change as for ${earlier}, above.`, style);
-  return parts.flatMap(({ kind, text }, index) =>
-    kind === "code"
-      ? codeLines(text).map((line) => style.chalk.cyan(line))
-      : field(index === 0 ? "fix" : "", text, style),
-  );
+  return parts.flatMap(({ kind, text }, index) => {
+    if (kind === "prose") return field(index === 0 ? "fix" : "", text, style);
+    const code = codeLines(text).map((line) => style.chalk.cyan(line));
+    return code.length > 1 ? ["", ...code, ""] : code;
+  });
 }
 
 function repeatLines({ repeat, rule }: Result, style: Style, verbose: boolean): string[] {
@@ -106,11 +106,12 @@ export function resultLines(result: Result, style: Style, verbose: boolean): str
   const more = groups.length - MOST_GROUPS;
   if (more > 0) shown.push(`    …and ${plural(more, "more kind")} of finding; see --format json`);
   if (result.status === "ignored") return shown;
-  return [
+  const lines = [
     ...shown,
     ...fixLines(result, style),
     // A link is not wrapped, so that it can be followed.
     ...(result.reference ? [`    ${style.chalk.dim(inert(result.reference))}`] : []),
     ...(result.status === "fail" || verbose ? repeatLines(result, style, verbose) : []),
   ];
+  return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
 }

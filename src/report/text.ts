@@ -103,13 +103,21 @@ function verdictLines(runs: Run[], { chalk }: Style): string[] {
   return runs.flatMap((run, index) => {
     const label = (labels[index] as string).padEnd(widest(labels) + 2);
     const verdict = verdictLabel(run).padEnd(widest(runs.map(verdictLabel)) + 2);
-    const called = run.called.length > 0 ? `; called: ${someOf(run.called)}` : "";
+    const called = run.called.length > 0 ? `called: ${someOf(run.called)}` : "";
     const strict =
       run.strict && run.verdict === "fail" && withStatus(run, "fail").length === 0
         ? " (--strict)"
         : "";
     const paint = (): string => label + paints[run.verdict].bold(verdict);
-    return hanging(label + verdict, tally(run) + strict + called, { paint });
+    const lead = label + verdict;
+    const oneLine = hanging(lead, [tally(run) + strict, called].filter(Boolean).join("; "), {
+      paint,
+    });
+    if (oneLine.length === 1) return oneLine;
+    return [
+      ...hanging(lead, tally(run) + strict, { paint }),
+      ...hanging(" ".repeat(lead.length), called),
+    ];
   });
 }
 

@@ -4,7 +4,8 @@ import type { JsonObject } from "../model/json.ts";
 import type { Dialect } from "./dialect.ts";
 import { outline } from "./outline.ts";
 
-const TIME_LIMIT_MS = 1000;
+const COMPILE_MS = 4000;
+const VALIDATE_MS = 1000;
 
 export interface Mismatch {
   /** "unusable": the schema did not compile, or did not finish in time. */
@@ -40,13 +41,11 @@ function describe({ instancePath, message }: ErrorObject, schema: JsonObject): s
 }
 
 /** Runs `task`, but stops it at the time limit, since a server's pattern can backtrack for hours. */
-function withinTimeLimit<T>(task: () => T): T {
+function within<T>(timeout: number, task: () => T): T {
   const key = Symbol.for("mcp-dryrun.task");
   Reflect.set(globalThis, key, task);
   try {
-    return runInThisContext(`globalThis[Symbol.for("${key.description}")]()`, {
-      timeout: TIME_LIMIT_MS,
-    });
+    return runInThisContext(`globalThis[Symbol.for("${key.description}")]()`, { timeout });
   } finally {
     Reflect.deleteProperty(globalThis, key);
   }
@@ -68,16 +67,14 @@ export async function mismatchOf(
     code: { optimize: false, regExp: Object.assign(regExp, { code: "regExp" }) },
   });
   try {
-    const error = withinTimeLimit(() => {
-      const validate = ajv.compile(forAjv(schema, dialect));
-      return validate(value) ? undefined : validate.errors?.at(-1);
-    });
+    const validate = within(COMPILE_MS, () => ajv.compile(forAjv(schema, dialect)));
+    const error = within(VALIDATE_MS, () => validate(value)) ? undefined : validate.errors?.at(-1);
     return error && { kind: "mismatch", detail: describe(error, schema) };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const detail =
       code === "ERR_SCRIPT_EXECUTION_TIMEOUT"
-        ? "validation was stopped after 1 s, as happens when a pattern backtracks"
+        ? "validation took too long and was stopped, as happens when a pattern backtracks"
         : `the schema cannot be used: ${message}`;
     return { kind: "unusable", detail };
   }

@@ -58,8 +58,11 @@ export async function timed({ command = process.execPath, args, env, cwd = WORK,
 
 export async function withPeak(job) {
   rmSync(PEAKS, { force: true });
+  // A process inherits the peak of the one that forked it, so a small shell does the forking.
   const outcome = await timed({
     ...job,
+    command: "sh",
+    args: ["-c", '"$@"; exit $?', "sh", process.execPath, ...job.args],
     env: { ...job.env, NODE_OPTIONS: `--require ${JSON.stringify(`${WORK}/peak.cjs`)}` },
   });
   const peaks = readFileSync(PEAKS, "utf8").trim().split("\n").map(Number);

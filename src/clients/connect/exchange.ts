@@ -111,7 +111,7 @@ export function allPages(
       step: "next page",
       credentials,
       message: rpc(++id, "tools/list", { cursor }),
-      alone: true,
+      retryAlone: true,
     });
   return readPages(reply, fetchPage, connection.scaled(LIMITS.discoveryMs));
 }

@@ -80,7 +80,7 @@ export async function probe(context: ProbeContext): Promise<Observation<Construc
     (
       await post("next page", {
         message: rpc(ID, "tools/list", { cursor }),
-        alone: true,
+        retryAlone: true,
         provocation: true,
       })
     ).reply;

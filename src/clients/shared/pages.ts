@@ -27,7 +27,7 @@ export async function readPages(
   const pages: ToolList["pages"] = [pageOf(first)];
   const names = new Set(pages[0].tools.map((tool) => tool.name));
   const cursors = new Set<string>();
-  const deadline = performance.now() + limitMs;
+  let spentMs = 0;
   let bytes = first.bytes;
   const end = (
     rest: Partial<ToolList> = {},
@@ -56,7 +56,7 @@ export async function readPages(
     const bound =
       (pages.length >= MAX_PAGES && `${MAX_PAGES} pages`) ||
       (bytes > MAX_JSON_BYTES && "16 MiB of pages") ||
-      (performance.now() > deadline && `${duration(limitMs)} of pages`);
+      (spentMs > limitMs && `${duration(limitMs)} of pages`);
     if (bound) {
       const message = `The tool list does not end: it was cut off after ${bound}`;
       const fix = "Return every tool in one tools/list result, and leave nextCursor out.";
@@ -79,6 +79,7 @@ export async function readPages(
     page = pageOf(reply);
     if (!Array.isArray(page.entries)) return end(deadEnd(describe(reply), reply));
     bytes += reply.bytes;
+    spentMs += reply.durationMs;
     const known = names.size;
     for (const tool of page.tools) names.add(tool.name);
     const isEmptyStep = page.entries.length === 0 && Boolean(page.cursor);
