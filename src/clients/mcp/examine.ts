@@ -3,7 +3,7 @@ import { resultOf } from "../../model/rpc.ts";
 import { Missing, type Observed } from "../../model/rule.ts";
 import type { ToolList } from "../../model/tool.ts";
 import { servesTools } from "../../rules/evidence/replies.ts";
-import type { Era } from "../../rules/spec/era.ts";
+import { type Era, HANDSHAKE_REVISIONS } from "../../rules/spec/era.ts";
 import { isLocal } from "../../rules/spec/transport.ts";
 import type { ListFacts, ToolFacts } from "../../rules/tool-list.ts";
 import { addressOf } from "../shared/address.ts";
@@ -53,7 +53,7 @@ export async function examineSession(
   const calls = await makeCalls(line, era, plan);
   const closing = await closingTrials(line, era);
   // Each further session costs a DELETE too, and the other era needs its share of the requests.
-  const offers = await negotiate(line, era, dual && hasSessionId(era) ? 2 : 4);
+  const offers = await negotiate(line, era, dual && hasSessionId(era) ? [] : HANDSHAKE_REVISIONS);
   // The one reply that may be an array.
   const envelopes = era.replies.filter((reply) => reply !== trials.batch);
   return { ...facts, trials: { ...trials, ...closing }, calls, offers, envelopes };

@@ -1,7 +1,7 @@
 import type { Reply } from "../../model/reply.ts";
 import { isSuccess } from "../../model/rpc.ts";
 import { Missing } from "../../model/rule.ts";
-import { HANDSHAKE_REVISIONS, handshakeRevision } from "../../rules/spec/era.ts";
+import { handshakeRevision } from "../../rules/spec/era.ts";
 import { versionIn } from "../../rules/spec/lifecycle.ts";
 import type { Trials } from "../../rules/spec/trials.ts";
 import { initializeMessage } from "../shared/handshake.ts";
@@ -68,31 +68,32 @@ export async function closingTrials(line: Line, era: OpenedSession): Promise<Tri
     notification: obstacleIn(era.notification) ?? era.notification,
     ...trials,
     ...(await runTrials(line, era, {
-      endedSession: ended && ["a request in an ended session", listWith(era)],
+      // Without its handshake, so that the curl line sends the ended id and not a fresh one.
+      endedSession: ended && [
+        "a request in an ended session",
+        { ...listWith(era), handshake: undefined },
+      ],
     })),
   };
 }
 
-/** Asks for a version that does not exist, then for each that the server has offered, then for the rest. */
+/** Asks for a version that does not exist, then for each that the server offered, then for `others`. */
 export async function negotiate(
   line: Line,
   era: OpenedSession,
-  most: number,
+  others: readonly string[],
 ): Promise<Map<string, Reply> | Missing> {
   const offers = new Map(era.offers);
-  for (let sent = 0; sent < most; sent++) {
+  for (;;) {
     const offered = [...offers.values()].flatMap(
       (reply) => handshakeRevision(versionIn(reply)) ?? [],
     );
-    const asked = [NO_SUCH_VERSION, ...offered, ...HANDSHAKE_REVISIONS].find(
-      (version) => !offers.has(version),
-    );
-    if (!asked) break;
+    const asked = [NO_SUCH_VERSION, ...offered, ...others].find((version) => !offers.has(version));
+    if (!asked) return offers;
     const reply = await line.trial(era, "an initialize for another version", {
       message: initializeMessage(asked),
     });
     if (reply instanceof Missing) return reply;
     offers.set(asked, reply);
   }
-  return offers;
 }
