@@ -11,7 +11,7 @@ import { parseUrl } from "./urls.ts";
 const PROTOCOL_HEADERS =
   /^(accept(-encoding)?|user-agent|host|origin|content-.*|connection|keep-alive|transfer-encoding|upgrade|expect|mcp-.*)$/;
 
-export function ruleIds(): string[] {
+function ruleIds(): string[] {
   return [...new Set(CLIENTS.flatMap(({ rules }) => rules.map(({ id }) => id)))];
 }
 

@@ -3,8 +3,8 @@ import { resultOf } from "../model/rpc.ts";
 import { Missing, type Problem, type Rule } from "../model/rule.ts";
 import { hostKind } from "../url/host.ts";
 import { secretSegments } from "../url/secret-segment.ts";
-import { refusesHost } from "./evidence/causes.ts";
 import { describe, servesTools } from "./evidence/replies.ts";
+import { refusesHost } from "./evidence/symptoms.ts";
 
 export interface Address {
   url: URL;

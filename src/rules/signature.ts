@@ -2,30 +2,14 @@ import type { Reply } from "../model/reply.ts";
 import { resultOf } from "../model/rpc.ts";
 import { Missing, type Problem, type Rule } from "../model/rule.ts";
 import { callOutcome } from "./evidence/call.ts";
-import { describe, failed, isRefusal, servesTools, unprovenBy } from "./evidence/replies.ts";
-
-export interface Trial {
-  /** Completes "a request …". */
-  what: string;
-  reply: Reply;
-}
-
-/** Requests that differ from a properly signed one in one way each. */
-export interface Trials {
-  unsigned: Trial;
-  unsignedInitialize: Trial;
-  wrongKey: Trial;
-  tampered: Trial[];
-  outsideWindow: Trial[];
-  insideWindow: Trial[];
-  rotated: Trial[];
-  rawBody: Trial[];
-  bearerOnly: Trial;
-  /** Why refusals prove nothing: the properly signed request did not work before and after them. */
-  uncontrolled?: Missing;
-  /** The signatures were made with a throwaway key, and were served. */
-  keyless: boolean;
-}
+import { describe, failed, servesTools, unprovenBy } from "./evidence/replies.ts";
+import {
+  judgeTrials,
+  served,
+  type Trial,
+  type Trials,
+  verifiesNothing,
+} from "./evidence/trials.ts";
 
 export interface SignatureFacts {
   /** Why a properly signed discovery was refused. Empty if it was not. */
@@ -42,34 +26,6 @@ export interface SignatureFacts {
 
 const VERIFY =
   'Verify Connect-Signature on every request, before anything else, and answer 401 if it fails. The key is the hex HMAC-SHA256 of "connect-mcp-signature-v1" under the hex SHA-256 of the API key. Some v1 must equal the hex HMAC-SHA256 of "<t>.<raw body>" under that key, with t within 300 s of now.';
-
-const served = ({ reply }: Trial): boolean => servesTools(reply);
-
-/** Trials that must be refused, or else served. One that went neither way leaves the rule unjudged. */
-function judgeTrials(
-  { uncontrolled }: Trials,
-  { refuse = [], serve = [] }: { refuse?: Trial[]; serve?: Trial[] },
-): Problem[] | Missing {
-  const problem =
-    (verb: string, expected: string) =>
-    ({ what, reply }: Trial): Problem => ({
-      message: `The server ${verb} a request ${what}`,
-      expected,
-      received: describe(reply),
-      reply,
-    });
-  const wronglyServed = refuse.filter(served).map(problem("serves", "a refusal, such as 401"));
-  if (wronglyServed.length > 0) return wronglyServed;
-  if (uncontrolled) return uncontrolled;
-  const wronglyRefused = serve.filter((trial) => !served(trial) && isRefusal(trial.reply));
-  if (wronglyRefused.length > 0) return wronglyRefused.map(problem("refuses", "the tool list"));
-  const unclear = [...refuse, ...serve].find((trial) => !served(trial) && !isRefusal(trial.reply));
-  return unclear ? Missing.essential(unprovenBy(unclear.reply)) : [];
-}
-
-export function verifiesNothing({ keyless, wrongKey }: Trials): boolean {
-  return keyless || served(wrongKey);
-}
 
 const NOT_VERIFIED = Missing.routine("the server does not verify signatures");
 

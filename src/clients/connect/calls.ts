@@ -17,6 +17,14 @@ export interface CallsMade {
   exchanges: Exchange[];
 }
 
+export interface Caller {
+  manner: Manner;
+  keys: Keys;
+  repeats: RepeatWatch;
+  /** Connect itself would get as far as a call. */
+  faithful: boolean;
+}
+
 export function noCallsMade(why: Missing): CallsMade {
   return { facts: { calls: why, gate: why, memberCalls: why }, exchanges: [] };
 }
@@ -25,12 +33,7 @@ export function noCallsMade(why: Missing): CallsMade {
 export async function makeCalls(
   connection: Connection,
   plan: CallPlan,
-  {
-    manner,
-    keys,
-    repeats,
-    faithful,
-  }: { manner: Manner; keys: Keys; repeats: RepeatWatch; faithful: boolean },
+  { manner, keys, repeats, faithful }: Caller,
 ): Promise<CallsMade> {
   const { asMember } = keys;
   const { harmless } = plan;

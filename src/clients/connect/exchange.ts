@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../model/json.ts";
 import type { Credentials, Reply, Request } from "../../model/reply.ts";
 import { ACCEPT_BOTH, resultOf, rpc } from "../../model/rpc.ts";
-import { isMislabelled } from "../../rules/evidence/causes.ts";
+import { isMislabelled } from "../../rules/evidence/symptoms.ts";
 import type { Connection } from "../client.ts";
 import { type Handshake, type Session, shakeHands } from "../shared/handshake.ts";
 import { USER_AGENT } from "../shared/identity.ts";

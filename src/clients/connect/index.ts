@@ -1,7 +1,8 @@
 import { isReadOnly } from "../../model/tool.ts";
 import type { Client } from "../client.ts";
 import { deliver } from "./deliver.ts";
-import { type ConnectFacts, listFacts, probe } from "./probe.ts";
+import { type ConnectFacts, listFacts } from "./facts.ts";
+import { probe } from "./probe.ts";
 import { rules } from "./rules.ts";
 
 export const connect: Client<ConnectFacts> = {

@@ -1,83 +1,90 @@
-import type { Reply } from "../../model/reply.ts";
-import { isRedirect, resultOf } from "../../model/rpc.ts";
+import type { Headers, Reply } from "../../model/reply.ts";
 import { Missing, type Observed } from "../../model/rule.ts";
-import type { ToolList } from "../../model/tool.ts";
-import type { AddressFacts, HostFacts } from "../../rules/address.ts";
-import type { CallFacts } from "../../rules/calls.ts";
-import type { DiscoveryFacts, RedirectFacts } from "../../rules/connection.ts";
-import type { EnvelopeFacts, RepeatFacts, StabilityFacts } from "../../rules/consistency.ts";
-import { failed, servesTools } from "../../rules/evidence/replies.ts";
-import type { GateFacts } from "../../rules/gating.ts";
-import type { HandshakeFacts } from "../../rules/handshake.ts";
-import { type Timing, type TimingFacts, toolOf } from "../../rules/limits.ts";
-import type { SignatureFacts } from "../../rules/signature.ts";
-import type { CountFacts, ListFacts } from "../../rules/tool-list.ts";
-import type { PrefixFacts } from "../../rules/tool-names.ts";
+import type { Tool } from "../../model/tool.ts";
+import { servesTools } from "../../rules/evidence/replies.ts";
 import { asLabelled } from "../../schema/dialect.ts";
-import type { Observation, ProbeContext, Settings } from "../client.ts";
+import type { Observation, ProbeContext } from "../client.ts";
 import { addressOf, tryPublicHost } from "../shared/address.ts";
-import { noCalls, planCalls } from "../shared/calls.ts";
+import { planCalls } from "../shared/calls.ts";
 import { NO_LIST } from "../shared/diagnose.ts";
 import { NO_CREDENTIALS } from "../shared/identity.ts";
-import { pageOf, toolFacts } from "../shared/pages.ts";
+import { pageOf } from "../shared/pages.ts";
 import { RepeatWatch } from "../shared/repeats.ts";
-import { makeCalls, noCallsMade, onlySuccesses } from "./calls.ts";
-import { type Discovery, discover } from "./discover.ts";
+import { type Caller, makeCalls, noCallsMade, onlySuccesses } from "./calls.ts";
+import { discover } from "./discover.ts";
 import { allPages, type Exchange, exchange, LIST, post } from "./exchange.ts";
+import {
+  type ConnectFacts,
+  crossedReplies,
+  handshakeOf,
+  listFacts,
+  replyFacts,
+  timingOf,
+} from "./facts.ts";
 import { keysFor } from "./keys.ts";
-import { namePrefix, offeredTools } from "./limits.ts";
-import { securityProbes } from "./security.ts";
+import { offeredTools } from "./limits.ts";
+import { type SecurityFacts, securityProbes } from "./security.ts";
 
-type OfflineFacts = ListFacts & PrefixFacts & CountFacts;
-
-export type ConnectFacts = OfflineFacts &
-  AddressFacts &
-  HostFacts &
-  RedirectFacts &
-  DiscoveryFacts &
-  TimingFacts &
-  HandshakeFacts &
-  EnvelopeFacts &
-  RepeatFacts &
-  StabilityFacts &
-  SignatureFacts &
-  GateFacts &
-  CallFacts;
-
-export function listFacts(list: ToolList | Missing, settings: Settings): Observed<OfflineFacts> {
-  const facts = toolFacts(list);
-  return { ...facts, counted: facts.tools, prefix: namePrefix(settings) };
+interface Probed {
+  facts: SecurityFacts &
+    Observed<Pick<ConnectFacts, "publicHost" | "calls" | "gate" | "memberCalls">>;
+  calls: Exchange[];
+  /** Up to the requests that may crash the server. */
+  replies: Reply[];
 }
 
-function timingOf({ reply, durationMs, limitMs }: Exchange, index: number): Timing {
-  const tool = toolOf(reply);
-  return {
-    what: index === 0 ? "Discovery" : tool ? "A call" : "An exchange",
-    tool,
-    durationMs,
-    limitMs,
-    reply,
+const NO_FURTHER_EXCHANGE = Missing.blocked("no further exchange is served");
+
+/** The signature trials, the public Host and the calls, all between `control` and a later proper request. */
+async function probeFurther(
+  context: ProbeContext,
+  control: Exchange,
+  tools: Tool[],
+  common: Set<string>,
+  caller: Caller,
+): Promise<Probed> {
+  const { settings, channel } = context;
+  const security = securityProbes(context, caller.keys, control);
+  const opening = (control.replies[0] as Reply).request;
+  const asHost = (headers: Headers): Promise<Reply> =>
+    post(context, {
+      ...opening,
+      step: "the public Host",
+      headers,
+      provocation: true,
+      alone: false,
+      watchClose: false,
+      dropTools: true,
+    });
+
+  // The trials need no new exchange, so they can run on a server that allows only one.
+  const { spent } = caller.repeats;
+  const planning = spent
+    ? undefined
+    : planCalls(settings, offeredTools(tools, settings), common, asLabelled);
+  const [plan, made, publicHost] = await Promise.all([
+    planning,
+    planning?.then((ready) => makeCalls(context, ready, caller)) ??
+      noCallsMade(NO_FURTHER_EXCHANGE),
+    spent ? NO_FURTHER_EXCHANGE : tryPublicHost(context, asHost),
+    security.attempt(),
+  ]);
+  const uncontrolled = await security.control(plan?.harmless ?? NO_FURTHER_EXCHANGE);
+  const replies = [...channel.replies];
+  const facts = {
+    ...(uncontrolled ? onlySuccesses(made.facts, uncontrolled) : made.facts),
+    ...(await security.finish()),
+    publicHost: uncontrolled ?? publicHost,
   };
+  return { facts, calls: made.exchanges, replies };
 }
 
-/** Replies that carry another request's id, from a server that gets ids right when it is not busy. */
-function crossedReplies(replies: Reply[]): Reply[] {
-  const idOf = ({ request }: Reply): unknown => request.message?.id;
-  const wrong = replies.filter((reply) => resultOf(reply) && reply.message?.id !== idOf(reply));
-  if (wrong.some((reply) => !reply.overlapped && typeof idOf(reply) === "number")) return [];
-  const sentIds = new Set<unknown>(replies.flatMap((reply) => idOf(reply) ?? []));
-  const crossed = wrong.filter((reply) => sentIds.has(reply.message?.id));
-  return crossed.some((reply) => typeof idOf(reply) === "number") ? wrong : [];
-}
-
-function handshakeOf(
-  { first, working, failedHandshake }: Discovery,
-  noList: Missing,
-): HandshakeFacts["handshake"] | Missing {
-  const { initialize, notification } = failedHandshake ? first : (working?.exchange ?? first);
-  if (!initialize || !(failedHandshake || resultOf(initialize))) return noList;
-  // Without a list, a refused notification is one more sign of whatever stopped the list.
-  return { initialize, notification: working && notification };
+function notProbed(why: Missing, replies: Reply[]): Probed {
+  return {
+    facts: { ...noCallsMade(why).facts, trials: why, malformed: why, publicHost: why },
+    calls: [],
+    replies,
+  };
 }
 
 export async function probe(context: ProbeContext): Promise<Observation<ConnectFacts>> {
@@ -87,93 +94,55 @@ export async function probe(context: ProbeContext): Promise<Observation<ConnectF
   const discovery = await discover(context, keys, repeats);
   const { first, working, answered } = discovery;
   const noList = answered === true ? NO_LIST : answered;
-  const pages = working && (await allPages(context, working.exchange, working.manner));
-  const list = pages?.list;
-  const listed = pages?.incomplete ?? (list?.cutOff ? NO_LIST : discovery.listed);
+  const { list, incomplete } = working
+    ? await allPages(context, working.exchange, working.manner)
+    : {};
+  const listed = incomplete ?? (list?.cutOff ? NO_LIST : discovery.listed);
 
   await context.stage("repeat");
   // Trials and calls mean something only against a server that takes Connect's own signature.
-  const proper =
-    working?.manner.credentials === keys.signed && servesTools(working.exchange.reply)
-      ? working
-      : undefined;
-  const repeated = proper
+  const isProper =
+    working?.manner.credentials === keys.signed && servesTools(working.exchange.reply);
+  const repeated = isProper
     ? await repeats.overlap((again) =>
-        exchange(context, "discovery again", proper.manner, LIST, again),
+        exchange(context, "discovery again", working.manner, LIST, again),
       )
     : [];
+  const lists = working ? [working.exchange, ...repeated] : [];
 
-  const common = await context.beginCalls(list?.tools ?? []);
-  const blocked = proper ? Missing.blocked("no further exchange is served") : noList;
-  const canRepeat = proper && list && !repeats.relapses.some(({ kind }) => kind === "again");
-  const security = proper && securityProbes(context, keys, repeated.at(-1) ?? proper.exchange);
-  const planning = canRepeat
-    ? planCalls(settings, offeredTools(list.tools, settings), common, asLabelled)
-    : Promise.resolve(noCalls(blocked));
-  const [plan, made, publicHost] = await Promise.all([
-    planning,
-    canRepeat
-      ? planning.then((ready) =>
-          makeCalls(context, ready, {
-            manner: proper.manner,
-            keys,
-            repeats,
-            faithful: listed === true,
-          }),
-        )
-      : noCallsMade(blocked),
-    canRepeat
-      ? tryPublicHost(context, (headers) => {
-          const { request } = proper.exchange.replies[0] as Reply;
-          return post(context, {
-            ...request,
-            step: "the public Host",
-            headers,
-            provocation: true,
-            watchClose: false,
-            dropTools: true,
-          });
-        })
-      : blocked,
-    security?.attempt(),
-  ]);
-  const uncontrolled = await security?.control(plan);
-  const replies = [...channel.replies];
-  const securityFacts = (await security?.finish()) ?? { trials: noList, malformed: noList };
+  const tools = list?.tools ?? [];
+  const common = await context.beginCalls(tools);
+  const caller = { keys, repeats, faithful: listed === true };
+  const {
+    facts: further,
+    calls,
+    replies,
+  } = isProper
+    ? await probeFurther(context, lists.at(-1) as Exchange, tools, common, {
+        ...caller,
+        manner: working.manner,
+      })
+    : notProbed(noList, [...channel.replies]);
   await context.stage("conclude");
 
   // Known only now, because the one answer may have gone to another client.
-  const spent = !working && channel.origin.answeredOnlyOnce();
-  if (spent) repeats.relapses.push({ kind: "again", reply: first.reply });
+  const answeredOnce = !working && channel.origin.answeredOnlyOnce();
+  if (answeredOnce) repeats.relapses.push({ kind: "again", reply: first.reply });
   const crossed = crossedReplies(replies);
   for (const reply of crossed) repeats.relapses.push({ kind: "crossed", reply });
-  const exchanges = [first, ...repeated, ...made.exchanges];
-  const timings = exchanges.map(timingOf).filter(({ reply }) => !failed(reply, "abandoned"));
-  const late = timings.some(({ reply }) => failed(reply, "timeout"));
-  const [firstTiming, ...laterTimings] = [...timings, ...(late ? [] : repeats.silence(replies))];
 
   const facts: Observed<ConnectFacts> = {
     ...listFacts(list ?? noList, settings),
-    ...securityFacts,
-    ...(uncontrolled ? onlySuccesses(made.facts, uncontrolled) : made.facts),
+    ...replyFacts(replies, crossed),
+    ...further,
     address: addressOf(context),
-    publicHost: uncontrolled ?? publicHost,
-    replies,
-    redirectChains: replies
-      .filter((reply) => isRedirect(reply) && !reply.request.provocation)
-      .map((reply) => [reply]),
-    discoveryProblems: spent ? [] : [...discovery.problems, ...(list?.cutOff ? [list.cutOff] : [])],
+    discoveryProblems: answeredOnce ? [] : discovery.problems.concat(list?.cutOff ?? []),
+    handshake: (!answeredOnce && handshakeOf(discovery)) || noList,
     answered,
     listed,
-    timings: firstTiming ? [firstTiming, ...laterTimings] : noList,
-    handshake: spent ? noList : handshakeOf(discovery, noList),
-    envelopes: replies.filter(
-      (reply) => !crossed.includes(reply) && (resultOf(reply) || !reply.request.provocation),
-    ),
-    repeats: repeats.fact(blocked),
-    firstPages: [...(working ? [working.exchange] : []), ...repeated].map(({ reply }) =>
-      pageOf(reply),
-    ),
+    timings: repeats.timings([first, ...repeated, ...calls].map(timingOf), replies) ?? noList,
+    repeats: repeats.fact(noList),
+    firstPages: lists.map(({ reply }) => pageOf(reply)),
     refusedSignature: discovery.refusedSignature,
     unsignedList:
       working?.manner.credentials === NO_CREDENTIALS ? working.exchange.reply : undefined,

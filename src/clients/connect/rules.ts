@@ -14,8 +14,8 @@ import * as list from "../../rules/tool-list.ts";
 import * as names from "../../rules/tool-names.ts";
 import { asLabelled } from "../../schema/dialect.ts";
 import type { Client } from "../client.ts";
+import type { ConnectFacts } from "./facts.ts";
 import { ACCEPTED_VERSIONS, LIMITS } from "./limits.ts";
-import type { ConnectFacts } from "./probe.ts";
 
 // biome-ignore format: one row a rule, to read like the vendor's own table
 export const rules: Client<ConnectFacts>["rules"] = [

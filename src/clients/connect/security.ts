@@ -2,7 +2,8 @@ import type { Reply } from "../../model/reply.ts";
 import { isSuccess, rpc } from "../../model/rpc.ts";
 import { Missing, type Observed } from "../../model/rule.ts";
 import { describe, provesNothing, servesTools, unprovenBy } from "../../rules/evidence/replies.ts";
-import { type SignatureFacts, type Trials, verifiesNothing } from "../../rules/signature.ts";
+import { type Trials, verifiesNothing } from "../../rules/evidence/trials.ts";
+import type { SignatureFacts } from "../../rules/signature.ts";
 import { hostKind } from "../../url/host.ts";
 import { secretSegments } from "../../url/secret-segment.ts";
 import type { ProbeContext } from "../client.ts";
@@ -10,8 +11,9 @@ import { type CallPlan, callMessage } from "../shared/calls.ts";
 import { NO_CREDENTIALS } from "../shared/identity.ts";
 import type { Exchange } from "./exchange.ts";
 import { type Keys, withMadeUpBearer } from "./keys.ts";
+import { runMalformed } from "./malformed.ts";
 import { signingKeyOf } from "./signer.ts";
-import { type ListIn, listerIn, runMalformed, runTrials } from "./trials.ts";
+import { type ListIn, listerIn, runTrials } from "./trials.ts";
 
 export type SecurityFacts = Observed<
   Pick<SignatureFacts, "trials" | "malformed" | "bearerOnlyCall">
@@ -25,7 +27,7 @@ export interface Security {
   /** Sends the trials. */
   attempt(): Promise<void>;
   /** Sends the proper request again, once everything else has been sent. Says why if it no longer works. */
-  control(plan: CallPlan): Promise<Missing | undefined>;
+  control(harmless: CallPlan["harmless"]): Promise<Missing | undefined>;
   /** Sends what may crash the server. */
   finish(): Promise<SecurityFacts>;
 }
@@ -55,7 +57,7 @@ export function securityProbes(context: ProbeContext, keys: Keys, before: Exchan
       ]);
     },
 
-    async control({ harmless }) {
+    async control(harmless) {
       const bearerSuffices =
         servesTools(trials.bearerOnly.reply) && !servesTools(trials.unsigned.reply);
       if (

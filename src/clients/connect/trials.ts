@@ -1,7 +1,7 @@
 import type { Credentials, Reply, Request } from "../../model/reply.ts";
 import { rpc } from "../../model/rpc.ts";
 import { isRefusal, servesTools } from "../../rules/evidence/replies.ts";
-import type { Trial, Trials } from "../../rules/signature.ts";
+import type { Trial, Trials } from "../../rules/evidence/trials.ts";
 import type { Connection } from "../client.ts";
 import { initializeMessage, type Session } from "../shared/handshake.ts";
 import { NO_CREDENTIALS } from "../shared/identity.ts";
@@ -45,11 +45,19 @@ export function listerIn(connection: Connection, session: Session): ListIn {
   };
 }
 
-function mustRefuse(list: ListIn): (what: string, credentials: Credentials) => Promise<Trial> {
-  return async (what, credentials) => ({
-    what,
-    reply: await list(`a request ${what}`, credentials, () => ({ provocation: true })),
-  });
+export function mustRefuse(
+  list: ListIn,
+): (what: string, credentials: Credentials) => Promise<Trial> {
+  return async (what, credentials) => {
+    const send = (alone: boolean): Promise<Reply> =>
+      list(`a request ${what}`, credentials, () => ({ provocation: true, alone }));
+    const reply = await send(false);
+    // A busy server may fail a request that it would have served.
+    return {
+      what,
+      reply: reply.overlapped && [409, 500].includes(reply.status) ? await send(true) : reply,
+    };
+  };
 }
 
 function rotatedTo(key: string, position: number): Credentials {
@@ -200,34 +208,4 @@ export async function runTrials(
     keyless: !key,
     unsignedInitialize,
   };
-}
-
-/** Headers that crash careless verifiers. All are ASCII. */
-export function runMalformed(list: ListIn, key: string): Promise<Trial[]> {
-  const refuse = mustRefuse(list);
-  return Promise.all([
-    refuse(
-      "with an empty v1",
-      signedBy(() => `t=${unixNow()},v1=`, ['sig="t=$(date +%s),v1="']),
-    ),
-    refuse(
-      "with a truncated v1",
-      signedBy(
-        (body) => signatureOf(key, unixNow(), body).slice(0, -32),
-        ['sig=$(mcp-dryrun sign "$body" | cut -c 1-48)'],
-      ),
-    ),
-    refuse(
-      "with no v1",
-      signedBy(() => `t=${unixNow()}`, ['sig="t=$(date +%s)"']),
-    ),
-    // NaN is what a bad number prints as, so this matches whether `t` is signed as text or as parsed.
-    refuse(
-      "whose timestamp is not a number",
-      signedBy(
-        (body) => signatureOf(key, Number.NaN, body),
-        ['sig=$(mcp-dryrun sign --timestamp NaN "$body")'],
-      ),
-    ),
-  ]);
 }

@@ -7,6 +7,7 @@ import type { ProbeContext } from "../client.ts";
 import { deadStop, diagnose, NO_LIST } from "../shared/diagnose.ts";
 import type { Session } from "../shared/handshake.ts";
 import type { RepeatWatch } from "../shared/repeats.ts";
+import { carriesPayload } from "./facts.ts";
 import { LIMITS } from "./limits.ts";
 import { relax } from "./relax.ts";
 import type { Post, Sent } from "./request.ts";
@@ -48,6 +49,8 @@ export async function discover(
     problems: [],
   };
   if (stop) return refused;
+  // `reply-size` tells of a list that is too large.
+  if (carriesPayload(reply)) return refused;
   if (failed(reply, "too-large", "too-deep"))
     return { ...refused, problems: [diagnosisOf({ reply })] };
 

@@ -1,7 +1,8 @@
 import type { Client } from "../client.ts";
 import { deliver } from "./deliver.ts";
+import { type ConstructFacts, listFacts } from "./facts.ts";
 import { placesOn } from "./limits.ts";
-import { type ConstructFacts, listFacts, probe } from "./probe.ts";
+import { probe } from "./probe.ts";
 import { rules } from "./rules.ts";
 
 export const construct: Client<ConstructFacts> = {

@@ -1,8 +1,8 @@
 import type { Headers, Reply } from "../../model/reply.ts";
 import { ACCEPT_BOTH, resultOf } from "../../model/rpc.ts";
 import type { Demands } from "../../rules/bare-request.ts";
-import type { Symptoms } from "../../rules/evidence/causes.ts";
 import { errorText } from "../../rules/evidence/replies.ts";
+import type { Symptoms } from "../../rules/evidence/symptoms.ts";
 import { type Session, shakeHands } from "../shared/handshake.ts";
 import { NO_CREDENTIALS, USER_AGENT } from "../shared/identity.ts";
 import type { Post, Sent } from "./request.ts";

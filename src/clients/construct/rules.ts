@@ -12,8 +12,8 @@ import * as list from "../../rules/tool-list.ts";
 import * as names from "../../rules/tool-names.ts";
 import { always2020 } from "../../schema/dialect.ts";
 import type { Client } from "../client.ts";
+import type { ConstructFacts } from "./facts.ts";
 import { HIDDEN_ERROR, LIMITS } from "./limits.ts";
-import type { ConstructFacts } from "./probe.ts";
 
 // biome-ignore format: one row a rule, to read like the vendor's own table
 export const rules: Client<ConstructFacts>["rules"] = [

@@ -4,7 +4,7 @@ import type { Address } from "../../rules/address.ts";
 import { telling } from "../../rules/evidence/replies.ts";
 import type { Connection } from "../client.ts";
 
-export const NO_PUBLIC_ORIGIN = Missing.routine(
+const NO_PUBLIC_ORIGIN = Missing.routine(
   "pass --public-origin to try the Host that will be registered",
 );
 

@@ -2,8 +2,9 @@ import type { Reply, Request } from "../../model/reply.ts";
 import { ACCEPT_BOTH, errorOf, isRedirect } from "../../model/rpc.ts";
 import { Missing } from "../../model/rule.ts";
 import { isUnreachable } from "../../rules/connection.ts";
-import { type Diagnosis, diagnosisOf, type Symptoms } from "../../rules/evidence/causes.ts";
+import { type Diagnosis, diagnosisOf } from "../../rules/evidence/causes.ts";
 import { failed, isFirewall, isHtml, unprovenBy } from "../../rules/evidence/replies.ts";
+import type { Symptoms } from "../../rules/evidence/symptoms.ts";
 import type { Connection } from "../client.ts";
 import { statelessRequest } from "./handshake.ts";
 

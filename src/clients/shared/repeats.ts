@@ -26,6 +26,11 @@ export class RepeatWatch {
     this.connection = connection;
   }
 
+  /** The server no longer serves even a request that is sent alone. */
+  get spent(): boolean {
+    return this.relapses.some(({ kind }) => kind === "again");
+  }
+
   /** Runs two list exchanges at once, and gives those that worked. */
   async overlap<Sent extends { reply: Reply }>(
     exchange: (again: Again) => Promise<Sent>,
@@ -81,6 +86,14 @@ export class RepeatWatch {
     if (relapses.length === 0 && state === "untried") return untried;
     if (relapses.length === 0 && state instanceof Missing) return state;
     return { relapses, overlapped: state === "overlapped" };
+  }
+
+  /** The timings that can be judged, if any can. */
+  timings(measured: Timing[], replies: Reply[]): [Timing, ...Timing[]] | undefined {
+    const judged = measured.filter(({ reply }) => !failed(reply, "abandoned"));
+    const late = judged.some(({ reply }) => failed(reply, "timeout"));
+    const [first, ...later] = late ? judged : [...judged, ...this.silence(replies)];
+    return first && [first, ...later];
   }
 
   /** The request at which the server fell silent for good, unless `repeatable` tells of it. */
