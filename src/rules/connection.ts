@@ -69,7 +69,16 @@ export const reachable: Rule<RepliesFacts> = {
       const [, message = "The connection failed", fix] = cause ?? [];
       return [{ message, fix, expected, received: describe(first), reply: first }];
     }
-    const lost = replies.find((reply) => failed(reply, "connect"));
+    // Dropping one call or one provocation is not going down; dropping everything from some point on is.
+    const last = replies.slice(replies.findLastIndex((reply) => reply.status > 0) + 1);
+    const lost =
+      replies.find((reply) => failed(reply, "connect")) ??
+      last.find(
+        (reply) =>
+          isUnreachable(reply) &&
+          !reply.request.provocation &&
+          reply.request.message?.method !== "tools/call",
+      );
     if (!lost)
       return replies.some((reply) => reply.status > 0)
         ? []

@@ -49,6 +49,16 @@ export class Origin implements Lane {
     }
   }
 
+  /** A server may close an idle connection just as it is used again, which is no fault of the server. */
+  mayHaveClosedIdle({ status, failure, overlapped }: Reply): boolean {
+    return (
+      status === 0 &&
+      failure?.kind === "reset" &&
+      !overlapped &&
+      this.replies.some((reply) => reply.status > 0)
+    );
+  }
+
   /** Pauses the origin if the reply asks for a short wait, and says whether it did. */
   honourRetryAfter({ status, headers }: Reply): boolean {
     const value = headers["retry-after"];

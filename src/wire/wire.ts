@@ -77,8 +77,10 @@ export function createWire({ concurrency, timeScale, proxy, signal }: WireOption
       const reply = await queue(origin, request.alone === true, async (job) => {
         for (let tries = 0; ; tries++) {
           const reply = await attempt(request, job);
-          if (request.once || tries === RETRY_AFTER_TRIES || !origin.honourRetryAfter(reply))
-            return reply;
+          if (request.once || tries === RETRY_AFTER_TRIES) return reply;
+          const stale = tries === 0 && origin.mayHaveClosedIdle(reply);
+          if (!stale && !origin.honourRetryAfter(reply)) return reply;
+          if (stale) replies.splice(replies.indexOf(reply), 1);
         }
       });
       const refused =

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { FAULTS } from "../../fixtures/faults/index.ts";
+import { intercept } from "../../fixtures/faults/wrappers.ts";
 import { check } from "../../src/index.ts";
 import { checkFault, findingsByClient, resultOf, withServer } from "../support/reports.ts";
 
@@ -66,6 +67,26 @@ test("Construct on the signed path is told to use a path of its own", () =>
     expect(findings[0].message).toMatch(/demands a signature/);
     expect(fix).toContain("--construct-url");
   }));
+
+test.each([1, 2, 4, 9, 20])(
+  "a server that drops every connection after %i requests has gone down",
+  async (answered) => {
+    let seen = 0;
+    const wrap = intercept(
+      () => ++seen > answered && { status: 200, write: (response) => response.destroy() },
+    );
+    const { report } = await checkFault({ wrap }, { client: "connect" });
+    expect(findingsByClient(report)).toEqual({ connect: ["reachable"] });
+  },
+);
+
+test("one idle connection that is closed as it is used is no finding", async () => {
+  let seen = 0;
+  const wrap = intercept(
+    () => ++seen === 3 && { status: 200, write: (response) => response.destroy() },
+  );
+  expect((await checkFault({ wrap })).report.verdict).toBe("pass");
+});
 
 test("a closed port is named, and is the only failure", async () => {
   const options = await withServer({}, (server) => server.options);

@@ -54,7 +54,7 @@ export function probedRun(
   const { url, client, settings, connection, observation } = run;
   const extraHeaders = headersFor(client, settings);
   const extraNames = Object.keys(extraHeaders).join(", ");
-  const headerNote = `Sent with --header ${extraNames}. Neither Construct nor Connect can send that, so the registered URL must not need it.`;
+  const headerNote = `Sent with --header ${extraNames}. Neither Construct nor Connect can send that, so a URL that you register with them must not need it.`;
   const replies = connection.channel.replies.toSorted((a, b) => a.id - b.id);
   // A provocation may name a tool that does not exist.
   const names = new Set(

@@ -1,6 +1,7 @@
 import type { Reply, Request } from "../../model/reply.ts";
 import { isSuccess, resultOf } from "../../model/rpc.ts";
 import { Missing } from "../../model/rule.ts";
+import { isUnreachable } from "../../rules/connection.ts";
 import type { Relapse, RepeatFacts } from "../../rules/consistency.ts";
 import { failed, isFirewall, servesTools, unprovenBy } from "../../rules/evidence/replies.ts";
 import { type Timing, toolOf } from "../../rules/limits.ts";
@@ -45,7 +46,7 @@ export class RepeatWatch {
       return both.filter(works);
     }
     const alone = await exchange({ alone: true });
-    if (failed(alone.reply, "connect")) this.state = Missing.routine("the server went down");
+    if (isUnreachable(alone.reply)) this.state = Missing.routine("the server went down");
     else if (!works(alone)) this.relapses.push({ kind: "again", reply: bad });
     else this.blame(bad);
     return [...both, alone].filter(works);
