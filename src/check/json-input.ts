@@ -11,6 +11,8 @@ export function parseJson(source: string, what: string): unknown {
     return JSON.parse(text);
   } catch (error) {
     if (text.includes("\0")) throw new UsageError(`${what} is not UTF-8; save it as UTF-8`);
+    if (/^\s*(event|data|id):/.test(text))
+      throw new UsageError(`${what} is an event stream; keep only the JSON after "data:"`);
     const [, cause, position] =
       /^(.*?)(?: in JSON)? at position (\d+)/.exec((error as Error).message) ?? [];
     if (position === undefined) {

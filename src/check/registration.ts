@@ -33,16 +33,16 @@ function pinnedFact(run: Probed, redactor: Redactor): Observed<RegistrationFacts
 }
 
 function serverKeysFact(
-  { client, settings: { connectApp } }: Probed,
+  { client, settings: { connectApp, connectServer } }: Probed,
   all: Probed[],
 ): string[] | Missing {
   const siblings = all.filter(
     (other) => other.client === client && other.settings.connectApp === connectApp,
   );
   const keys = [...new Set(siblings.flatMap(({ settings }) => settings.connectServer || []))];
-  return connectApp && keys.length > 0
+  return connectApp && connectServer
     ? keys
-    : Missing.routine("no server has both connectApp and connectServer");
+    : Missing.routine("only a server with both connectApp and connectServer is counted");
 }
 
 export function registrationFacts(

@@ -45,6 +45,8 @@ function ignoresOf({ ignore }: LintOptions): string[] {
     .map((entry) => entry.replace(/:.*/s, ""))
     .find((rule) => !ruleIds().includes(rule));
   if (stranger === undefined) return entries;
+  if (stranger.includes(","))
+    throw new UsageError("--ignore takes one rule; repeat the flag for more");
   throw new UsageError(
     `--ignore: ${unknown("rule", stranger, ruleIds(), "mcp-dryrun explain lists the rules")}`,
   );
@@ -103,6 +105,8 @@ export function settingsOf(options: ServerOptions): Settings {
   }
   for (const key of ["connectApp", "connectServer", "connectApiKey"] as const)
     stringsIn(options[key], key);
+  if (/^\s*bearer\s/i.test(String(connectMemberToken)))
+    throw new UsageError('CONNECT_MEMBER_TOKEN must be the token alone, without "Bearer"');
   return {
     ...options,
     ignore: ignoresOf(options),

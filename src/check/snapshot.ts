@@ -17,7 +17,7 @@ function isPinned(tool: unknown): boolean {
 }
 
 export function assertSnapshot(value: unknown, what: string): asserts value is Snapshot {
-  if (!isObject(value) || !("snapshotVersion" in value))
+  if (!isObject(value) || typeof value.snapshotVersion !== "number")
     throw new UsageError(`${what} is not an mcp-dryrun snapshot`);
   if (value.snapshotVersion !== 1) {
     throw new UsageError(

@@ -51,7 +51,8 @@ export function assertOptions(options: unknown): void {
   if (!isObject(options))
     throw new UsageError('the options must be an object, such as { url: "https://…" }');
   const stranger = Object.keys(options).find((key) => !OPTIONS.includes(key));
-  if (stranger !== undefined) throw new UsageError(unknown("option", stranger, OPTIONS));
+  if (stranger !== undefined)
+    throw new UsageError(unknown("option", stranger, OPTIONS, "see the CheckOptions type"));
 }
 
 /** `over` wins, except that ignored rules and headers add up. */
@@ -90,7 +91,7 @@ function targetsOfServer(server: string, options: ServerOptions): Target[] {
     return [{ server, client, settings, url: client.endpoint?.(url) ?? url }];
   });
   if (targets.length === 0)
-    throw new UsageError("no URL; try: mcp-dryrun https://mcp.example.com/mcp");
+    throw new UsageError("no URL; give url, or constructUrl and connectUrl");
   const unsendable = Object.keys(settings.header ?? {}).find(
     (name) => !targets.some(({ client }) => name in headersFor(client, settings)),
   );

@@ -13,7 +13,7 @@ import {
   type ServerInput,
 } from "./flags.ts";
 
-const URL_KEYS = ["url", "constructUrl", "connectUrl"] as const;
+export const URL_KEYS = ["url", "constructUrl", "connectUrl"] as const;
 
 /** What the flags alone say. */
 export function inputOfFlags({
@@ -68,7 +68,7 @@ export async function inputOf(
   const wanted = (key: string): boolean => {
     if (only && !only.includes(key)) return false;
     if (URL_KEYS.some((urlKey) => urlKey === key)) return !namesUrl;
-    return key === "ignore" || key === "header" || (given as JsonObject)[key] === undefined;
+    return ["ignore", "header", "output"].includes(key) || (given as JsonObject)[key] === undefined;
   };
   const top = readLevel(file, config, "", wanted);
   const servers = Object.entries(namesUrl || only ? {} : (config.servers ?? {})).map(
@@ -85,6 +85,12 @@ export async function inputOf(
     );
   return {
     ...inherit(top, given),
+    output: [
+      ...(top.output ?? []).filter(
+        (each) => !given.output?.some(({ format }) => format === each.format),
+      ),
+      ...(given.output ?? []),
+    ],
     configPath: file.path,
     servers: servers.length > 0 ? Object.fromEntries(servers) : undefined,
   };

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Command, Option } from "commander";
 import { nearest } from "../check/suggest.ts";
 import { UsageError } from "../model/usage-error.ts";
@@ -124,6 +125,8 @@ export function createProgram(): Command {
         );
       if (meant && meant !== url)
         throw new UsageError(`unknown command "${url}"; did you mean "${meant}"?`);
+      if (url?.endsWith(".json") && existsSync(url))
+        throw new UsageError(`${url} is a file; try mcp-dryrun lint ${url}, or --config ${url}`);
       if (check.args.length > 1)
         throw new UsageError(
           `check takes one URL, not ${check.args.length} arguments; quote a value that has spaces`,

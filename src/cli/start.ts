@@ -73,7 +73,7 @@ export async function withServers<T>(
   for (const target of distinctUrls(targets)) {
     if (await knock(target, options, 1000))
       throw new UsageError(
-        `--start: something already answers at ${target.url.origin}; stop it, or leave --start out`,
+        `--start: something already answers at ${target.url.origin}; stop it, or pass --start '' to check it as it is`,
       );
   }
   options.onStep?.("Waiting for the server to answer");

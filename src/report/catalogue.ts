@@ -3,7 +3,7 @@ import { hanging, WIDTH, wrap } from "./columns.ts";
 import { fixParts } from "./summary.ts";
 import { codeLines } from "./text-result.ts";
 
-const LEVELS = { fail: "fails", warn: "warns" };
+const LEVELS = { fail: "a failure", warn: "a warning" };
 
 function byTopic(entries: RuleEntry[]): [heading: string, entries: RuleEntry[]][] {
   return [...new Set(entries.map(({ topic }) => topic))].map((topic) => [
@@ -46,7 +46,7 @@ export function renderRule({ id, title, fix, terms }: RuleEntry): string {
     ...wrap(`${id}: ${title}`, WIDTH),
     ...terms.flatMap(({ client, level, why, reference }) => [
       "",
-      `${client} ${LEVELS[level]} it`,
+      `${client}: ${LEVELS[level]}`,
       ...hanging("  ", why),
       ...(reference ? [`  ${reference}`] : []),
     ]),
@@ -68,7 +68,7 @@ export function renderRulesPage(entries: RuleEntry[]): string {
     terms
       .map(
         ({ client, level, why, reference }) =>
-          `- **${client}** ${LEVELS[level]} it. ${prose(why)}${reference ? ` [Source](${reference})` : ""}`,
+          `- **${client}:** ${LEVELS[level]}. ${prose(why)}${reference ? ` [Source](${reference})` : ""}`,
       )
       .join("\n"),
     ...fixParts(fix).map(({ kind, text }, index) =>

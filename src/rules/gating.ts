@@ -108,7 +108,7 @@ export const bearerAccepted: Rule<GateFacts & { memberCalls: MadeCall[] }> = {
   id: "bearer-accepted",
   topic: "calls",
   title: "The member's token is accepted",
-  fix: "Either the server reads only cookies: also take the session token from Authorization: Bearer. Or CONNECT_MEMBER_TOKEN has expired: set a fresh one.",
+  fix: "Either the server reads only cookies: also take the session token from Authorization: Bearer. Or CONNECT_MEMBER_TOKEN is wrong or has expired: set a fresh one.",
   needs: ["memberCalls"],
   passNeeds: ["listed"],
   judge({ memberCalls, gate }) {

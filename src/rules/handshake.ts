@@ -15,7 +15,7 @@ export const handshake: Rule<HandshakeFacts> = {
   id: "handshake",
   topic: "transport",
   title: "The initialize handshake works",
-  fix: 'Answer initialize with {"protocolVersion","capabilities":{"tools":{}},"serverInfo":{"name","version"}}, and notifications/initialized with an empty 202.',
+  fix: 'Mend any error that the server names. Answer notifications/initialized with an empty 202, and initialize with a result such as:\n  { "protocolVersion": "2025-06-18", "capabilities": { "tools": {} },\n    "serverInfo": { "name": "shop", "version": "1.0.0" } }',
   needs: ["handshake"],
   passNeeds: ["answered"],
   judge({ handshake: { initialize, notification } }) {

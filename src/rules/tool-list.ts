@@ -21,7 +21,7 @@ export const toolList: Rule<ListFacts, { mayBeEmpty?: boolean }> = {
   id: "tool-list",
   topic: "tools",
   title: "The result holds a list of named tools",
-  fix: 'Return {"tools":[{"name":"…","description":"…","inputSchema":{"type":"object"}}]}, with at least one tool.',
+  fix: 'Return at least one tool, each with a name:\n  { "tools": [{ "name": "…", "inputSchema": { "type": "object" } }] }',
   needs: ["list"],
   judge({ list: { pages, tools } }, { mayBeEmpty }) {
     const problems = pages.flatMap(({ entries, reply }): Problem[] => {

@@ -37,6 +37,7 @@ describe("lint", () => {
   test.each([
     ['{"tools": [}', /t\.json is not valid JSON/],
     ['{"name":"shop"}', /t\.json must be \{"tools"/],
+    ["event: message\ndata: {}\n\n", /is an event stream/],
     ["[".repeat(300), /nested more than 256/],
     [" ".repeat(16 * 1024 * 1024 + 1), /larger than 16 MiB/],
   ])("refuses bad input %#", async (text, cause) => {
@@ -161,7 +162,7 @@ test("explain lists every rule, and shows one in full", async () => {
   const { stdout } = await cli(["explain"]);
   for (const { id } of catalogue()) expect(stdout).toContain(`  ${id} `);
   expect((await cli(["explain", "url-query"])).stdout).toMatch(
-    /Construct warns.*Connect fails.*Fix/s,
+    /Construct: a warning.*Connect: a failure.*Fix/s,
   );
 });
 

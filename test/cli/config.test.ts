@@ -121,6 +121,8 @@ test.each([
   ["url: x.example/mcp", /: url: .*did you mean https:\/\/x\.example\/mcp/],
   ["ignore: [tool-cuont]", /: ignore: .*did you mean "tool-count"/],
   ["header: { X-Key: hunter2-hunter2\nurl: a", /not valid YAML, on line 2/],
+  ["url: https://x.example/$SECRET", /write \$\{SECRET\} to read/],
+  ['connectApp: ""', /connectApp is empty/],
   ["- a", /the config must be a map/],
   ["a: &a [*a]", /aliases expand too far/],
 ])("%j exits 2 and says what to change", async (text, cause) => {
@@ -130,6 +132,27 @@ test.each([
   expect(stderr).toMatch(cause);
   expect(stderr).not.toContain("hunter2");
 });
+
+test("--output adds to the file's outputs, --start '' skips its start, and sign reads its dotenv", () =>
+  withServer({}, async ({ options }) => {
+    const config = {
+      constructUrl: options.constructUrl,
+      start: "exit 1",
+      dotenv: "keys.env",
+      output: { junit: "a.xml", html: "a.html" },
+    };
+    const cwd = folderWith({
+      ".mcp-dryrunrc.json": config,
+      "keys.env": `CONNECT_API_KEY=${API_KEY}`,
+    });
+    expect((await cli(["--start", "", "--output", "html=b.html"], { cwd })).code).toBe(0);
+    expect(["a.xml", "a.html", "b.html"].map((file) => existsSync(`${cwd}/${file}`))).toEqual([
+      true,
+      false,
+      true,
+    ]);
+    expect((await cli(["sign", "{}"], { cwd })).stdout).toMatch(/^t=\d+,v1=/);
+  }));
 
 test("no JavaScript is ever run as a config, and a broken package.json is none of our business", async () => {
   const planting = 'require("node:fs").writeFileSync("planted", "")';

@@ -7,6 +7,7 @@ import { type CurlContext, curlFor } from "./curl.ts";
 const MOST_FINDINGS = 1000;
 const MOST_FIXES = 3;
 const SENTENCE = 400;
+const EXAMPLE_HOST = "mcp.example.com";
 export const NAME_LENGTH = 200;
 
 /** These are mended by the same lines: getting the raw body, and verifying it. */
@@ -15,6 +16,8 @@ const SIGNATURE_RULES = ["signature-required", "signature-verified", "signature-
 export interface Wording {
   redactor: Redactor;
   framework?: Framework;
+  /** Takes the place of the example in the framework's lines. */
+  publicHost?: string;
   /** Absent offline. */
   curl?: CurlContext;
 }
@@ -34,13 +37,19 @@ function findingOf(
   };
 }
 
-function fixOf({ rule }: Ruling, problems: Graded[], { redactor, framework }: Wording): string {
+function fixOf(
+  { rule }: Ruling,
+  problems: Graded[],
+  { redactor, framework, publicHost }: Wording,
+): string {
   const fixes = new Set<string>();
+  const host =
+    publicHost && /^[\w.-]+$/.test(publicHost) ? redactor.text(publicHost) : EXAMPLE_HOST;
   for (const { fix, fixedLike = rule.id } of problems.slice(0, MOST_FINDINGS)) {
     const tailored =
       framework?.fixes[SIGNATURE_RULES.includes(fixedLike) ? "signature" : fixedLike];
     if (fix) fixes.add(redactor.text(fix, 2 * SENTENCE));
-    if (tailored || !fix) fixes.add(tailored ?? rule.fix);
+    if (tailored || !fix) fixes.add(tailored?.replaceAll(EXAMPLE_HOST, host) ?? rule.fix);
     if (fixes.size >= MOST_FIXES) break;
   }
   return [...fixes].join("\n");

@@ -5,6 +5,7 @@ import type { Run } from "../../model/report.ts";
 import type { Redactor } from "../../redact.ts";
 import { isLocalTrial } from "../../rules/address.ts";
 import { toolOf } from "../../rules/limits.ts";
+import { hostKind } from "../../url/host.ts";
 import type { Judged } from "../judge.ts";
 import type { Probed } from "../probe-all.ts";
 import { headersFor } from "../settings.ts";
@@ -63,8 +64,10 @@ export function probedRun(
   const called = new Set(
     replies.flatMap((reply) => toolOf(reply) ?? []).filter((name) => names.has(name)),
   );
+  const { hostname } = settings.publicOrigin ?? url;
+  const publicHost = hostKind(hostname) === "loopback" ? undefined : hostname;
   return {
-    ...offlineRun(run, { redactor, framework, curl: { url, extraHeaders, redactor } }),
+    ...offlineRun(run, { redactor, framework, publicHost, curl: { url, extraHeaders, redactor } }),
     url: redactor.text(url.href),
     localTrial: isLocalTrial(addressOf(connection)),
     ...(framework && { framework: framework.name }),

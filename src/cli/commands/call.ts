@@ -1,9 +1,9 @@
 import { deliver } from "../../check/deliver.ts";
 import { hanging } from "../../report/columns.ts";
 import { inertLines } from "../../report/inert.ts";
-import { environmentOptions, loadDotenv } from "../environment.ts";
+import { environmentOptions } from "../environment.ts";
 import { type Flags, parseArguments } from "../flags.ts";
-import { inputOfFlags } from "../input.ts";
+import { inputOf } from "../input.ts";
 import { interruptible } from "../interrupt.ts";
 import { EXIT_CODES } from "../present.ts";
 
@@ -15,8 +15,10 @@ export async function callCommand(
   flags: Flags,
 ): Promise<void> {
   const call = [{ tool, arguments: json === undefined ? undefined : parseArguments(json, tool) }];
-  if (flags.dotenv !== undefined) await loadDotenv(flags.dotenv);
-  const { client, header, connectApp, connectServer } = inputOfFlags(flags);
+  const { client, header, connectApp, connectServer } = await inputOf(flags, [
+    "connectApp",
+    "connectServer",
+  ]);
   const options = { url, call, client, header, connectApp, connectServer, ...environmentOptions() };
   const { verdict, text, notes } = await interruptible((signal) => deliver({ ...options, signal }));
   process.exitCode = EXIT_CODES[verdict];

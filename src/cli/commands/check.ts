@@ -7,9 +7,10 @@ import {
   type ServerOptions,
   type Snapshot,
 } from "../../index.ts";
+import { UsageError } from "../../model/usage-error.ts";
 import { environmentOptions } from "../environment.ts";
 import type { Flags, Input, ServerInput } from "../flags.ts";
-import { inputOf } from "../input.ts";
+import { inputOf, URL_KEYS } from "../input.ts";
 import { interruptible } from "../interrupt.ts";
 import { assertDistinctOutputs, present } from "../present.ts";
 import { withProgress } from "../progress.ts";
@@ -17,7 +18,7 @@ import { readSnapshots, type SnapshotFiles, updateSnapshots } from "../snapshot-
 import type { Start } from "../start.ts";
 
 /** What is left once the keys that only the command line acts on are taken out. */
-export function libraryOptions(input: Input & { configPath?: string }): ServerOptions {
+function libraryOptions(input: Input & { configPath?: string }): ServerOptions {
   const {
     format,
     output,
@@ -38,7 +39,7 @@ function startsOf(servers: [string, ServerInput][], options: CheckOptions): Star
   const targets = targetsOf(options);
   const starts = new Map<string, Start>();
   for (const [name, { start }] of servers) {
-    if (!start) continue;
+    if (!start?.command.trim()) continue;
     const earlier = starts.get(start.command)?.targets ?? [];
     starts.set(start.command, {
       ...start,
@@ -95,5 +96,10 @@ export async function runCheck(
 
 export async function checkCommand(url: string | undefined, flags: Flags): Promise<void> {
   const input = await inputOf({ ...flags, url });
+  if (!input.servers && !URL_KEYS.some((key) => input[key] !== undefined)) {
+    throw new UsageError(
+      "no URL; try mcp-dryrun https://mcp.example.com/mcp, or mcp-dryrun init to write .mcp-dryrunrc.yaml",
+    );
+  }
   await runCheck(input, environmentOptions());
 }

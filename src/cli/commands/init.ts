@@ -6,6 +6,7 @@ import { findConfig } from "../config/find.ts";
 import { writeText } from "../files.ts";
 
 const FILE = ".mcp-dryrunrc.yaml";
+const SCHEMA = "node_modules/mcp-dryrun/config.schema.json";
 const EXAMPLE_URL = "http://localhost:3000/mcp";
 
 /** A config gets committed, so a secret in the URL is replaced by a variable. */
@@ -26,15 +27,16 @@ function withoutSecrets(url: URL): { text: string; advice?: string } {
 }
 
 function template(url: string): string {
-  return `# yaml-language-server: $schema=node_modules/mcp-dryrun/config.schema.json
-# The keys mirror the flags, and \${VAR} reads the environment.
+  const hasSchema = existsSync(SCHEMA);
+  return `${hasSchema ? `# yaml-language-server: $schema=${SCHEMA}\n` : ""}# The keys mirror the flags, and \${VAR} reads the environment.
 # CONNECT_API_KEY and CONNECT_MEMBER_TOKEN come from the environment too.
 
 url: ${JSON.stringify(url)}
 
-# A server for both clients has two paths:
+# To pass both clients a server needs two paths. Replace url with these, or choose one client:
 # constructUrl: https://mcp.example.com/mcp/\${CONSTRUCT_SECRET}
 # connectUrl: https://mcp.example.com/api/mcp
+# client: construct
 
 # To check a local copy:
 # start: npm run dev

@@ -1,7 +1,7 @@
 import { signatureOf, signingKeyOf, unixNow } from "../../clients/connect/signer.ts";
 import { UsageError } from "../../model/usage-error.ts";
-import { loadDotenv } from "../environment.ts";
 import { readBytes } from "../files.ts";
+import { inputOf } from "../input.ts";
 
 interface SignFlags {
   timestamp?: string;
@@ -13,7 +13,8 @@ export async function signCommand(
   body: string | undefined,
   { timestamp, offset = "0", dotenv }: SignFlags,
 ): Promise<void> {
-  if (dotenv !== undefined) await loadDotenv(dotenv);
+  // Only the config's dotenv matters here, and only while the key is unknown.
+  if (!process.env.CONNECT_API_KEY) await inputOf({ dotenv }, []);
   const apiKey = process.env.CONNECT_API_KEY;
   if (!apiKey?.trim()) throw new UsageError("set CONNECT_API_KEY to the key to sign with");
   if (!/^[+-]?\d+$/.test(offset))

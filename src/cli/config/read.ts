@@ -93,6 +93,10 @@ export function readLevel(
     .filter(([key]) => key !== "servers" && key !== "dotenv" && wanted(key))
     .map(([key, written]) => {
       const where = `${name}: ${prefix}${key}`;
+      const bare = /url$/i.test(key)
+        ? /\$[A-Z_][A-Z\d_]+\b/.exec(written as string)?.[0]
+        : undefined;
+      if (bare) throw new UsageError(`${where}: write \${${bare.slice(1)}} to read that variable`);
       const value = expandAll(written, where);
       try {
         const input = inputOf(key, value, dirname(path));

@@ -32,6 +32,7 @@ function explain({ path, stranger, allowedValues, types, message }: ConfigFlaw):
       )
     );
   }
+  if (/fewer than 1/.test(message)) return `${key} is empty; fill it in, or remove it`;
   if (allowedValues) return `${key} must be one of ${allowedValues.join(", ")}`;
   return types
     ? `${key} must be ${types.map((type) => TYPE_NAMES[type]).join(", or ")}`

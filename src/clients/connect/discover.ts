@@ -91,6 +91,9 @@ export async function discover(
   }
 
   const diagnosis = await diagnose(context, { reply });
+  if (keys.apiKey instanceof Missing && ["server-error", "error-reply"].includes(diagnosis.cause)) {
+    diagnosis.fix = `A throwaway key signed this request, which may be the cause: ${keys.apiKey.reason}. ${diagnosis.fix}`;
+  }
   const aboutCredentials =
     ["oauth", "key", "credentials"].includes(diagnosis.cause) && isAuthRefusal(reply);
   if (aboutCredentials) return explainRefusal(context, keys, first, diagnosis);

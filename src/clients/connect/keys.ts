@@ -30,11 +30,13 @@ export function keysFor({
   return {
     apiKey:
       connectApiKey ||
-      Missing.essential("set CONNECT_API_KEY to the key that the server verifies with"),
+      Missing.essential("set CONNECT_API_KEY (connectApiKey in the library) to the server's key"),
     signed: connectApiKey ? signedWith(signingKeyOf(connectApiKey)) : signedWithWrongKey(),
     asMember: connectMemberToken
       ? (credentials) => withBearer(credentials, connectMemberToken, "$CONNECT_MEMBER_TOKEN")
-      : Missing.optional("set CONNECT_MEMBER_TOKEN to try a member's call"),
+      : Missing.optional(
+          "set CONNECT_MEMBER_TOKEN (connectMemberToken in the library) to try a member's call",
+        ),
   };
 }
 

@@ -129,7 +129,7 @@ const CAUSES = [
       isSuccess(reply)
         ? "Wrong path: it serves an HTML page, not MCP"
         : "Wrong path: nothing takes an MCP POST here",
-    fix: "Use the full URL of the MCP endpoint, with its path.",
+    fix: "Use the full URL of the MCP endpoint. If its path holds a secret, check that it is the server's.",
   },
   {
     id: "mislabelled",
@@ -161,7 +161,7 @@ const CAUSES = [
     id: "not-json-rpc",
     matches: () => true,
     message: () => "The reply is not a JSON-RPC result",
-    fix: 'Wrap the answer: {"jsonrpc":"2.0","id":<the request\'s id>,"result":{…}}.',
+    fix: 'Wrap the answer: { "jsonrpc": "2.0", "id": <the request\'s id>, "result": {…} }.',
   },
 ] as const satisfies Cause[];
 
