@@ -6,7 +6,7 @@ import { createWalkers, type Walker } from "./stages.ts";
 import type { Target } from "./targets.ts";
 
 /** A client waits this long for the discovery before its own, so that a silent server costs one timeout. */
-const HEAD_START_MS = 2000;
+const HEAD_START_MS = 3000;
 
 const STEPS: Record<Stage, string> = {
   discover: "Asking for the tool list",

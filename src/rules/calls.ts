@@ -37,12 +37,29 @@ function callProblems({ tool, reply, generated }: MadeCall): Problem[] {
       },
     ];
   }
-  if (!errorOf(reply) && resultOf(reply)?.isError !== true) {
+  const { method } = reply.request.message ?? {};
+  if (method !== "tools/call") {
+    const fix = "Answer the handshake each time, with a bearer as without one.";
+    return [{ ...problem, message: `The call is never sent, as its ${method} fails`, fix }];
+  }
+  if (outcome === "broken" || (!errorOf(reply) && !resultOf(reply))) {
     const fix =
       'Answer tools/call with a result such as {"content":[{"type":"text","text":"…"}]}. Look in the server\'s log for a crash.';
     return [{ ...problem, message: "The call gets no well-formed result", fix }];
   }
   if (!generated) return [{ ...problem, message: "The call returns an error" }];
+  if (outcome === "turned-away") {
+    const fix =
+      "Let this client call tools with the credentials that it sends, or name a call that it may make with --call.";
+    return [
+      {
+        ...problem,
+        level: "warn",
+        message: "The call is refused for want of a sign-in or a permission",
+        fix,
+      },
+    ];
+  }
   const fix = "Try real arguments, with --call '<tool>={…}'.";
   return [
     {

@@ -54,6 +54,20 @@ export function isUnreachable(reply: Reply): boolean {
   return reply.status === 0 && failed(reply, "connect", "reset");
 }
 
+/** Dropping one call or one provocation is not going down; dropping everything from some point on is. */
+export function wentDownAt(replies: Reply[]): Reply | undefined {
+  const last = replies.slice(replies.findLastIndex((reply) => reply.status > 0) + 1);
+  return (
+    replies.find((reply) => failed(reply, "connect")) ??
+    last.find(
+      (reply) =>
+        isUnreachable(reply) &&
+        !reply.request.provocation &&
+        reply.request.message?.method !== "tools/call",
+    )
+  );
+}
+
 export const reachable: Rule<RepliesFacts> = {
   id: "reachable",
   topic: "transport",
@@ -69,16 +83,7 @@ export const reachable: Rule<RepliesFacts> = {
       const [, message = "The connection failed", fix] = cause ?? [];
       return [{ message, fix, expected, received: describe(first), reply: first }];
     }
-    // Dropping one call or one provocation is not going down; dropping everything from some point on is.
-    const last = replies.slice(replies.findLastIndex((reply) => reply.status > 0) + 1);
-    const lost =
-      replies.find((reply) => failed(reply, "connect")) ??
-      last.find(
-        (reply) =>
-          isUnreachable(reply) &&
-          !reply.request.provocation &&
-          reply.request.message?.method !== "tools/call",
-      );
+    const lost = wentDownAt(replies);
     if (!lost)
       return replies.some((reply) => reply.status > 0)
         ? []
@@ -137,7 +142,14 @@ export const redirects: Rule<RedirectFacts, { maxHops: number }> = {
       const fix = registerInstead(new URL(reply.request.url), redirectTarget(reply));
       return { message, expected, received: describe(reply), fix, reply };
     };
-    const refused = redirectChains.find((chain) => isRedirect(chain.at(-1) as Reply));
+    const refused = redirectChains.find((chain) => {
+      const last = chain.at(-1) as Reply;
+      return (
+        isRedirect(last) &&
+        (chain.length > maxHops ||
+          redirectTarget(last)?.origin !== new URL(last.request.url).origin)
+      );
+    });
     if (refused) {
       const tooMany = refused.length > maxHops;
       const how = tooMany

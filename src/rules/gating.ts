@@ -2,7 +2,8 @@ import type { Reply } from "../model/reply.ts";
 import { resultOf } from "../model/rpc.ts";
 import { Missing, type Problem, type Rule } from "../model/rule.ts";
 import { callOutcome, isUnproven, type MadeCall } from "./evidence/call.ts";
-import { describe, unprovenBy } from "./evidence/replies.ts";
+import { describe, errorText, unprovenBy } from "./evidence/replies.ts";
+import { saysCallerIsUnknown } from "./evidence/sign-in.ts";
 import { toolOf } from "./limits.ts";
 
 /** One read-only call, made three ways. */
@@ -88,20 +89,17 @@ export const bearerChecked: Rule<GateFacts & { gate: Gate }> = {
   },
 };
 
-/** The member's call was refused as one with no bearer is. */
+/** The member's call was refused as one with no bearer is, and not for lack of a permission. */
 export function isTurnedAway(reply: Reply, gate: Gate | Missing): boolean {
   const outcome = callOutcome(reply);
-  // Real data can read like a sign-in message, so that counts only if a stranger got one too.
-  if (outcome === "sign-in-text")
-    return gate instanceof Missing || callOutcome(gate.anonymous) === outcome;
-  if (outcome !== "turned-away") return false;
-  // A 403 where a stranger gets 401 knows the member, and denies them something.
-  return (
-    gate instanceof Missing ||
-    reply.status !== 403 ||
-    gate.anonymous.status !== 401 ||
-    gate.madeUp.status === 403
-  );
+  if (outcome !== "turned-away" && outcome !== "sign-in-text") return false;
+  const strangers = gate instanceof Missing ? [] : [gate.anonymous, gate.madeUp];
+  const isAlike = (other: Reply): boolean =>
+    other.status === reply.status && errorText(other) === errorText(reply);
+  if (reply.status === 401 || strangers.some(isAlike)) return true;
+  const kindFits =
+    outcome === "turned-away" || strangers.every((other) => callOutcome(other) === outcome);
+  return kindFits && saysCallerIsUnknown(errorText(reply));
 }
 
 export const bearerAccepted: Rule<GateFacts & { memberCalls: MadeCall[] }> = {

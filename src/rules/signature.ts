@@ -158,7 +158,11 @@ export const signatureMalformed: Rule<SignatureFacts> = {
     if (malformed instanceof Missing) return earlier.length > 0 ? earlier : malformed;
 
     const { after } = malformed;
-    if (after.status === 0 || after.status >= 500 || failed(after, "timeout", "abandoned")) {
+    if (
+      after.status === 0 ||
+      (after.status >= 500 && after.status !== 503) ||
+      failed(after, "timeout", "abandoned")
+    ) {
       const culprit = malformed.trials.find(
         ({ reply }) => reply.status === 0 || reply.status >= 500,
       );

@@ -16,7 +16,7 @@ const SHARED_INLINE = [
   "anyOf",
   "oneOf",
 ];
-const SHARED_MAPS = ["properties", "patternProperties", "$defs", "definitions", "dependencies"];
+const SHARED_MAPS = ["properties", "patternProperties", "definitions", "dependencies"];
 const KEYWORDS: Record<Dialect, { inline: Set<string>; maps: Set<string> }> = {
   "draft-07": {
     inline: new Set([...SHARED_INLINE, "additionalItems"]),
@@ -30,7 +30,7 @@ const KEYWORDS: Record<Dialect, { inline: Set<string>; maps: Set<string> }> = {
       "unevaluatedProperties",
       "contentSchema",
     ]),
-    maps: new Set([...SHARED_MAPS, "dependentSchemas"]),
+    maps: new Set([...SHARED_MAPS, "$defs", "dependentSchemas"]),
   },
 };
 

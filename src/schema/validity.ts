@@ -58,11 +58,13 @@ function patternFlaws(place: Place): SchemaFlaw[] {
   ];
 }
 
-/** Recursion through a property or an item is fine. A loop that consumes no input never ends. */
+/** Recursion through a property or an item is fine. A loop of parts that are always tried never ends. */
 function loopFlaws({ references, places }: Outline): SchemaFlaw[] {
   const targets = new Map(references.map(({ from, target }) => [from.schema, target]));
   const next = (schema: JsonObject): JsonObject[] =>
-    [targets.get(schema), schema.allOf].flat().filter(isObject);
+    [targets.get(schema), schema.allOf, schema.oneOf, schema.not, [schema.anyOf].flat()[0]]
+      .flat()
+      .filter(isObject);
   const state = new Map<JsonObject, "open" | "done">();
   for (const start of targets.keys()) {
     const stack = [start];

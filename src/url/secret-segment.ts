@@ -18,8 +18,9 @@ function isMadeOfWords(segment: string): boolean {
     .filter(Boolean);
   const letters = segment.toLowerCase().replace(/[^a-z]/g, "");
   const longParts = parts.filter((part) => part.length >= 3).join("").length;
-  // Random text is seldom broken into plain words, so an unbroken run has to read all the better.
-  const [fewestVowels, mostRareLetters] = parts.length === 1 ? [0.3, 0.13] : [0.15, 0.34];
+  // What has the look of a token, unbroken or mixing capitals with digits, has to read all the better.
+  const isTokenLike = parts.length === 1 || (/[A-Z]/.test(segment) && /\d/.test(segment));
+  const [fewestVowels, mostRareLetters] = isTokenLike ? [0.3, 0.13] : [0.15, 0.34];
   return (
     parts.every(isWord) &&
     longParts >= 0.65 * parts.join("").length &&

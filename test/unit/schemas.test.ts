@@ -45,9 +45,16 @@ test.each([
   [{ items: { $ref: "https://example.com/other.json" } }, "reference /items/$ref"],
   [{ $ref: "#" }, "loop "],
   [{ allOf: [{ $ref: "#" }] }, "loop "],
+  [{ anyOf: [{ $ref: "#" }, {}] }, "loop "],
   [{ patternProperties: { "[": {} } }, "pattern /patternProperties"],
   [{ propertyNames: { pattern: "\\_" } }, "loose-pattern /propertyNames/pattern"],
 ])("invalid: %j", (schema, flaw) => expect(flaws(schema)).toEqual([flaw]));
+
+test("under draft-07, what a $ref finds in $defs must be valid too", () => {
+  expect(
+    flaws({ items: { $ref: "#/$defs/a" }, $defs: { a: { type: "int" } } }, "draft-07"),
+  ).toEqual(["keyword /$defs/a/type"]);
+});
 
 test("draft-07 has tuples, and anchors written as $id", () => {
   const schema = { items: [{ $ref: "#a" }], definitions: { a: { $id: "#a" } } };

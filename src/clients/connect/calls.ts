@@ -3,7 +3,7 @@ import { isRedirect } from "../../model/rpc.ts";
 import { Missing, type Observed } from "../../model/rule.ts";
 import type { CallFacts } from "../../rules/calls.ts";
 import { type Call, callOutcome, type MadeCall } from "../../rules/evidence/call.ts";
-import { describe, failed, unprovenBy } from "../../rules/evidence/replies.ts";
+import { describe, failed, provesNothing, unprovenBy } from "../../rules/evidence/replies.ts";
 import { type Gate, type GateFacts, isTurnedAway } from "../../rules/gating.ts";
 import type { Connection } from "../client.ts";
 import { type CallPlan, callMessage, madeCall, notMade } from "../shared/calls.ts";
@@ -81,9 +81,16 @@ export async function makeCalls(
       exchanges.push(anonymous);
   }
 
+  // With no bearer, a call's handshake is discovery's over again.
+  const relapse = !(anonymous instanceof Missing) && !anonymous.session && anonymous.reply;
+  const relapsed =
+    relapse && callOutcome(relapse) === "broken" && !provesNothing(relapse) && !isRedirect(relapse);
+  if (relapsed) repeats.relapses.push({ kind: "again", reply: relapse });
+
   const made = sent.filter((call) => {
     const { reply } = call;
     const unproven =
+      (relapsed && callOutcome(reply) === "broken") ||
       failed(reply, "timeout", "abandoned", "connect") ||
       isRedirect(reply) ||
       callOutcome(reply) === "unproven";

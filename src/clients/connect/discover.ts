@@ -36,6 +36,8 @@ export interface Discovery {
   listed: true | Missing;
   problems: Problem[];
   refusedSignature: Problem[] | Missing;
+  /** A list that came unsigned although the signed request was refused. */
+  unsignedList?: Reply;
   /** `initialize` got a JSON-RPC error for no other known cause. */
   failedHandshake?: boolean;
 }
@@ -116,9 +118,11 @@ export async function discover(
         failedHandshake: true,
       };
   }
-  // Some servers refuse a signature with a bare 400, or an error that does not say why.
+  // Some servers refuse a signature with a bare 400 or 500, or an error that does not say why.
   const mistaken =
-    diagnosis.cause === "error-reply" ? await findMistake(context, keys, first) : undefined;
+    diagnosis.cause === "error-reply" || reply.status === 500
+      ? await findMistake(context, keys, first)
+      : undefined;
   if (mistaken?.working) return mistaken;
   return ownsError
     ? { ...refused(first), failedHandshake: true }
@@ -163,7 +167,6 @@ async function explainRefusal(
   diagnosis: Diagnosis,
 ): Promise<Discovery> {
   const mistaken = await findMistake(context, keys, first);
-  if (mistaken) return mistaken;
 
   const manner = { credentials: NO_CREDENTIALS };
   const unsigned = await exchange(context, "discovery with no signature", manner, LIST, {
@@ -171,10 +174,16 @@ async function explainRefusal(
     provocation: true,
   });
   const working = succeeded(unsigned) ? { exchange: unsigned, manner } : undefined;
+  const unsignedList = working?.exchange.reply;
+  if (mistaken) return { working, ...mistaken, unsignedList };
   const foreign = diagnosis.cause !== "credentials" && !working;
   if (keys.apiKey instanceof Missing) {
     const hint = foreign ? `. It may not help: ${diagnosis.message.replace(/^T/, "t")}` : "";
-    return { ...refused(first, Missing.essential(keys.apiKey.reason + hint)), working };
+    return {
+      ...refused(first, Missing.essential(keys.apiKey.reason + hint)),
+      working,
+      unsignedList,
+    };
   }
   if (foreign) return { ...refused(first), problems: [diagnosis] };
 
@@ -186,6 +195,7 @@ async function explainRefusal(
   return {
     ...refused(first),
     working,
+    unsignedList,
     refusedSignature: [
       signatureProblem(wantsBearer ? BEARER_AT_DISCOVERY : ANOTHER_KEY, first.reply),
     ],

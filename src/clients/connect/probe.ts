@@ -7,7 +7,6 @@ import type { Observation, ProbeContext } from "../client.ts";
 import { addressOf, tryPublicHost } from "../shared/address.ts";
 import { planCalls } from "../shared/calls.ts";
 import { NO_LIST } from "../shared/diagnose.ts";
-import { NO_CREDENTIALS } from "../shared/identity.ts";
 import { pageOf } from "../shared/pages.ts";
 import { RepeatWatch } from "../shared/repeats.ts";
 import { type Caller, makeCalls, noCallsMade, onlySuccesses } from "./calls.ts";
@@ -144,8 +143,7 @@ export async function probe(context: ProbeContext): Promise<Observation<ConnectF
     repeats: repeats.fact(noList),
     firstPages: lists.map(({ reply }) => pageOf(reply)),
     refusedSignature: discovery.refusedSignature,
-    unsignedList:
-      working?.manner.credentials === NO_CREDENTIALS ? working.exchange.reply : undefined,
+    unsignedList: discovery.unsignedList,
   };
   return {
     facts,

@@ -2,7 +2,7 @@ import { resultOf } from "../../model/rpc.ts";
 import type { Missing, Problem } from "../../model/rule.ts";
 import type { Demands } from "../../rules/bare-request.ts";
 import { diagnosisOf } from "../../rules/evidence/causes.ts";
-import { failed } from "../../rules/evidence/replies.ts";
+import { failed, wantsSession } from "../../rules/evidence/replies.ts";
 import type { ProbeContext } from "../client.ts";
 import { deadStop, diagnose, NO_LIST } from "../shared/diagnose.ts";
 import type { Session } from "../shared/handshake.ts";
@@ -56,6 +56,11 @@ export async function discover(
 
   // Without this control, a passing fault would be blamed on whatever was relaxed next.
   const control = await post("tools/list again", { alone: true });
+  if (resultOf(control.reply) && wantsSession(reply)) {
+    // Another client's handshake has since initialised the server for everyone.
+    const working = { session: { headers: {} }, sent: control };
+    return { ...refused, working, demands: { state: { refusal: reply, needs: "a handshake" } } };
+  }
   if (resultOf(control.reply)) {
     repeats.relapses.push({ kind: "flaky", reply });
     return served(first, control);

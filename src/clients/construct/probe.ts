@@ -2,6 +2,7 @@ import type { Reply, Request } from "../../model/reply.ts";
 import { rpc } from "../../model/rpc.ts";
 import { Missing, type Observed } from "../../model/rule.ts";
 import type { ToolList } from "../../model/tool.ts";
+import type { Demands } from "../../rules/bare-request.ts";
 import { servesTools, telling } from "../../rules/evidence/replies.ts";
 import { always2020 } from "../../schema/dialect.ts";
 import { secretSegments, withAlteredSecret } from "../../url/secret-segment.ts";
@@ -20,6 +21,7 @@ import { callToken, createPoster, ID, type Post, type Sent } from "./request.ts"
 
 interface Probed {
   facts: Observed<Pick<ConstructFacts, "alteredPath" | "publicHost" | "calls">>;
+  demands: Demands;
   sent: Sent[];
 }
 
@@ -50,7 +52,7 @@ async function probeFurther(
   const { url, settings } = context;
   const aside = async (step: string, change: Partial<Request>): Promise<Reply> =>
     (await post(step, { provocation: true, dropTools: true, alone: inSession, ...change })).reply;
-  const [alteredPath, publicHost, { calls, sent }] = await Promise.all([
+  const [alteredPath, publicHost, { calls, demands, sent }] = await Promise.all([
     secretSegments(url).length > 0
       ? aside("an altered secret", { url: withAlteredSecret(url).href }).then(telling)
       : Missing.routine("the path has no secret"),
@@ -59,7 +61,7 @@ async function probeFurther(
       makeCalls(plan, post, repeats, faithful),
     ),
   ]);
-  return { facts: { alteredPath, publicHost, calls }, sent };
+  return { facts: { alteredPath, publicHost, calls }, demands, sent };
 }
 
 export async function probe(context: ProbeContext): Promise<Observation<ConstructFacts>> {
@@ -99,7 +101,11 @@ export async function probe(context: ProbeContext): Promise<Observation<Construc
           inSession,
           faithful: listed === true,
         })
-      : { facts: { alteredPath: blocked, publicHost: blocked, calls: blocked }, sent: [] };
+      : {
+          facts: { alteredPath: blocked, publicHost: blocked, calls: blocked },
+          demands: {},
+          sent: [],
+        };
   const replies = [...channel.replies];
   await context.stage("conclude");
 
@@ -112,7 +118,7 @@ export async function probe(context: ProbeContext): Promise<Observation<Construc
     replies,
     redirectChains: poster.sent.map(({ chain }) => chain),
     discoveryProblems: discovery.problems,
-    demands: discovery.demands,
+    demands: { ...further.demands, ...discovery.demands },
     answered,
     listed,
     firstList: working ? timingOf(working.sent, scaled(LIMITS.firstListMs)) : noList,

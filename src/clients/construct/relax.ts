@@ -1,7 +1,7 @@
 import type { Headers, Reply } from "../../model/reply.ts";
 import { ACCEPT_BOTH, resultOf } from "../../model/rpc.ts";
 import type { Demands } from "../../rules/bare-request.ts";
-import { errorText } from "../../rules/evidence/replies.ts";
+import { wantsSession } from "../../rules/evidence/replies.ts";
 import type { Symptoms } from "../../rules/evidence/symptoms.ts";
 import { type Session, shakeHands } from "../shared/handshake.ts";
 import { NO_CREDENTIALS, USER_AGENT } from "../shared/identity.ts";
@@ -118,9 +118,7 @@ async function unserved(
   if (refusal.status === 406 && withAccept.status !== 406)
     demands.accept = { refusal, workingForms: [ACCEPT_BOTH] };
   const reply = demands.accept ? withAccept : refusal;
-  const wantsSession = (each: Reply): boolean =>
-    each.status !== 401 &&
-    /session[ _-]?id|not (yet )?initiali[sz]ed|before initiali[sz]ation/i.test(errorText(each));
+
   if (wantsSession(reply)) {
     demands.state = { refusal: reply, needs: "a handshake and its session id" };
     return {

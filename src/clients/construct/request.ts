@@ -27,7 +27,7 @@ export const callToken: Credentials = {
 /** One request with the redirects that Construct follows. */
 export interface Sent {
   chain: Reply[];
-  /** The last of the chain. It is a redirect only if Construct would not follow it. */
+  /** The last of the chain. It is a redirect only if that was not followed. */
   reply: Reply;
   durationMs: number;
 }
@@ -44,27 +44,29 @@ export interface Poster {
 export function createPoster({ url, channel, scaled }: Connection): Poster {
   const sent: Sent[] = [];
   // Later requests skip the redirects that the first one met, which keeps the load down.
-  let endpoint: string | undefined;
+  let known: { url: string; hops: Reply[] } | undefined;
 
   const post: Post = async (step, change = {}) => {
     const limitMs = change.timeoutMs ?? scaled(LIMITS.requestMs);
     let request: Request = {
       step,
-      url: endpoint ?? url.href,
+      url: known?.url ?? url.href,
       headers: {},
       credentials: callToken,
       message: LIST,
       ...change,
       timeoutMs: limitMs,
     };
-    const chain: Reply[] = [];
+    const chain = change.url ? [] : [...(known?.hops ?? [])];
     for (let durationMs = 0; ; ) {
       const reply = await channel.send(request);
       chain.push(reply);
       durationMs += reply.durationMs;
       const target = isRedirect(reply) ? redirectTarget(reply) : undefined;
-      if (target?.origin !== url.origin || chain.length > LIMITS.redirects) {
-        endpoint ??= request.url;
+      // A 301, 302 or 303 can come after the tool has run.
+      const mayHaveRun = request.once && reply.status < 307;
+      if (target?.origin !== url.origin || chain.length > LIMITS.redirects || mayHaveRun) {
+        known ??= { url: request.url, hops: chain.slice(0, -1) };
         const result = { chain, reply, durationMs };
         if (!request.provocation) sent.push(result);
         return result;

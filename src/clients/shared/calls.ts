@@ -26,6 +26,16 @@ export function callMessage(id: number, call: Call): JsonObject {
   return rpc(id, "tools/call", { name: call.tool.name, arguments: call.arguments });
 }
 
+export function notOffered(tool: string, offered: Tool[]): Problem {
+  return {
+    message: "The tool is not offered",
+    tool,
+    expected: "the tool among those the client keeps",
+    received: offered.length > 0 ? `only ${someOf(offered.map(({ name }) => name))}` : "no tools",
+    fix: "Check the tool's name, and any finding that says the client loses this tool.",
+  };
+}
+
 /** Checks a call as the client would before sending it. */
 export async function prepareCall(
   { tool: name, arguments: given }: ToolCall,
@@ -34,18 +44,7 @@ export async function prepareCall(
 ): Promise<Call | Problem | Missing> {
   const namesakes = offered.filter((tool) => tool.name === name);
   const [tool] = namesakes;
-  if (!tool?.schema) {
-    const received =
-      offered.length > 0 ? `only ${someOf(offered.map((other) => other.name))}` : "no tools";
-    const fix = "Check the tool's name, and any finding that says the client loses this tool.";
-    return {
-      message: "The tool is not offered",
-      tool: name,
-      expected: "the tool among those the client keeps",
-      received,
-      fix,
-    };
-  }
+  if (!tool?.schema) return notOffered(name, offered);
   const dialect = reading(tool.schema);
   if (schemaFlaws(tool.schema, dialect).some(({ kind }) => kind !== "loose-pattern")) {
     return Missing.essential(`${name} was not called, as its schema is not valid`);
@@ -167,7 +166,7 @@ export function noCalls(why: Missing): CallPlan {
 /** A call that the user asked for must be made before the run can pass; the sample need not. */
 export function notMade({ named, tool }: Call, reason: string): Missing {
   return named
-    ? Missing.essential(`${tool.name} was not called: ${reason}`)
+    ? Missing.essential(`the call to ${tool.name} has no result to judge: ${reason}`)
     : Missing.optional(reason);
 }
 

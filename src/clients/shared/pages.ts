@@ -1,6 +1,6 @@
 import { MAX_JSON_BYTES, show } from "../../model/json.ts";
 import type { Reply } from "../../model/reply.ts";
-import { resultOf } from "../../model/rpc.ts";
+import { errorOf, resultOf } from "../../model/rpc.ts";
 import { Missing, type Observed } from "../../model/rule.ts";
 import { type Page, readPage, type ToolList } from "../../model/tool.ts";
 import { duration } from "../../model/words.ts";
@@ -71,7 +71,7 @@ export async function readPages(
       });
     }
     const reply = await fetchPage(page.cursor);
-    if (provesNothing(reply))
+    if (provesNothing(reply) || (reply.status >= 500 && !errorOf(reply)))
       return end(
         {},
         Missing.essential(`page ${pages.length + 1} was not read: ${unprovenBy(reply)}`),

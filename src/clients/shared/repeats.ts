@@ -1,9 +1,15 @@
 import type { Reply, Request } from "../../model/reply.ts";
 import { isSuccess, resultOf } from "../../model/rpc.ts";
 import { Missing } from "../../model/rule.ts";
-import { isUnreachable } from "../../rules/connection.ts";
+import { isUnreachable, wentDownAt } from "../../rules/connection.ts";
 import type { Relapse, RepeatFacts } from "../../rules/consistency.ts";
-import { failed, isFirewall, servesTools, unprovenBy } from "../../rules/evidence/replies.ts";
+import {
+  describe,
+  failed,
+  isBlock,
+  servesTools,
+  unprovenBy,
+} from "../../rules/evidence/replies.ts";
 import { type Timing, toolOf } from "../../rules/limits.ts";
 import type { Connection } from "../client.ts";
 
@@ -11,10 +17,6 @@ import type { Connection } from "../client.ts";
 const SECOND_CHANCE_MS = 1500;
 
 export type Again = Partial<Pick<Request, "alone" | "provocation" | "timeoutMs">>;
-
-function isBlock(reply: Reply): boolean {
-  return reply.status === 429 || reply.status === 403 || isFirewall(reply);
-}
 
 /** Keeps overlap faults out of every other rule's evidence, and collects them for `repeatable`. */
 export class RepeatWatch {
@@ -42,12 +44,15 @@ export class RepeatWatch {
     this.state = this.connection.channel.origin.limit > 1 ? "overlapped" : "in turn";
     if (!bad) return both;
     if (isBlock(bad) || failed(bad, "connect", "abandoned")) {
-      this.state = Missing.optional(unprovenBy(bad));
+      // A server that lets only its first request through has not been shown to work.
+      this.state =
+        bad.status === 403
+          ? Missing.essential(`a second exchange was blocked: ${describe(bad)}`)
+          : Missing.optional(unprovenBy(bad));
       return both.filter(works);
     }
     const alone = await exchange({ alone: true });
-    if (isUnreachable(alone.reply)) this.state = Missing.routine("the server went down");
-    else if (!works(alone)) this.relapses.push({ kind: "again", reply: bad });
+    if (!works(alone)) this.relapses.push({ kind: "again", reply: bad });
     else this.blame(bad);
     return [...both, alone].filter(works);
   }
@@ -83,7 +88,11 @@ export class RepeatWatch {
   }
 
   fact(untried: Missing): RepeatFacts["repeats"] | Missing {
-    const { relapses, state } = this;
+    const { state } = this;
+    const wentDown = wentDownAt(this.connection.channel.replies) !== undefined;
+    const relapses = this.relapses.filter(({ reply }) => !(wentDown && isUnreachable(reply)));
+    if (relapses.length === 0 && this.relapses.length > 0)
+      return Missing.routine("the server went down");
     if (relapses.length === 0 && state === "untried") return untried;
     if (relapses.length === 0 && state instanceof Missing) return state;
     return { relapses, overlapped: state === "overlapped" };
@@ -100,7 +109,10 @@ export class RepeatWatch {
   /** The request at which the server fell silent for good, unless `repeatable` tells of it. */
   silence(replies: Reply[]): Timing[] {
     const reply = replies.find((each) => failed(each, "timeout", "abandoned"));
-    if (!reply || !this.connection.channel.origin.silent || this.relapses.length > 0) return [];
+    // A client that was neither answered nor waited for in full has shown nothing.
+    const wasTried = replies.some((each) => each.status > 0 || failed(each, "timeout"));
+    if (!reply || !wasTried || !this.connection.channel.origin.silent || this.relapses.length > 0)
+      return [];
     const { durationMs, request } = reply;
     return [
       {

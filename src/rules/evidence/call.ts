@@ -3,9 +3,8 @@ import type { Reply } from "../../model/reply.ts";
 import { contentBlocks, errorOf, resultOf, textOf } from "../../model/rpc.ts";
 import type { Tool } from "../../model/tool.ts";
 import type { Mismatch } from "../../schema/validate.ts";
-import { errorText, isAboutSigningIn, isFirewall, isRefusal, provesNothing } from "./replies.ts";
-
-const SHORT_MESSAGE = 200;
+import { errorText, isFirewall, isRefusal, provesNothing, wantsSession } from "./replies.ts";
+import { isAboutSigningIn, isOnlySignInMessage } from "./sign-in.ts";
 
 export interface Call {
   tool: Tool;
@@ -40,17 +39,26 @@ export function isWellFormed(result: JsonObject): boolean {
   );
 }
 
+/** An error to the handshake, or about the transport, has nothing to do with the arguments. */
+function reachedTool(reply: Reply): boolean {
+  const aboutTransport =
+    [405, 406, 415].includes(reply.status) ||
+    ([400, 404].includes(reply.status) && wantsSession(reply));
+  return reply.request.message?.method === "tools/call" && !aboutTransport;
+}
+
 export function callOutcome(reply: Reply): CallOutcome {
   if (reply.status === 429 || isFirewall(reply)) return "unproven";
   if (reply.status === 401 || reply.status === 403) return "turned-away";
   const result = resultOf(reply);
-  const aboutSigningIn = isAboutSigningIn(errorText(reply));
-  if (errorOf(reply) || result?.isError === true) return aboutSigningIn ? "turned-away" : "error";
-  if (!result) return isRefusal(reply) && aboutSigningIn ? "turned-away" : "broken";
+  if (!result || result.isError === true) {
+    if (!result && !errorOf(reply) && !isRefusal(reply)) return "broken";
+    if (isAboutSigningIn(errorText(reply))) return "turned-away";
+    return result || (errorOf(reply) && reachedTool(reply)) ? "error" : "broken";
+  }
   if (!isWellFormed(result)) return "broken";
-  const text = textOf(result);
   const onlyText = contentBlocks(result).every(({ type }) => type === "text");
-  return onlyText && text.length <= SHORT_MESSAGE && aboutSigningIn ? "sign-in-text" : "result";
+  return onlyText && isOnlySignInMessage(textOf(result)) ? "sign-in-text" : "result";
 }
 
 export function isUnproven(reply: Reply): boolean {

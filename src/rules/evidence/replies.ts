@@ -11,6 +11,7 @@ import {
 } from "../../model/rpc.ts";
 import { Missing } from "../../model/rule.ts";
 import { grouped, someOf } from "../../model/words.ts";
+import { isAboutSigningIn } from "./sign-in.ts";
 
 export function isHtml(reply: Reply): boolean {
   return (
@@ -28,6 +29,11 @@ export function isFirewall(reply: Reply): boolean {
     (name) => name in reply.headers,
   );
   return marked || (isHtml(reply) && FIREWALL_WORDS.test(reply.text));
+}
+
+/** Something in front of the server may have started to keep us out. */
+export function isBlock(reply: Reply): boolean {
+  return reply.status === 429 || reply.status === 403 || isFirewall(reply);
 }
 
 export function failed(reply: Reply, ...kinds: NonNullable<Reply["failure"]>["kind"][]): boolean {
@@ -65,22 +71,9 @@ export function errorText(reply: Reply): string {
   return title ? `an HTML page: ${title[1]}` : "an HTML page";
 }
 
-const SIGN_IN_WORDS = new RegExp(
-  [
-    "(^|[.:;,!] *|\\b(please|must|to) +)(sign|log)[ -]?(in|on)\\b(?! *[:=])",
-    "\\b(sign|log)[ -]?in (is )?(required|needed|first)",
-    "\\b(not|be) (signed|logged)[ -]in\\b",
-    "\\b(unauthori[sz]ed|unauthenticated|not (authenticated|authori[sz]ed)|forbidden|(access|permission) denied)\\b",
-    "\\b(please|must) (be )?authenticate",
-    "\\bauth(entication|ori[sz]ation)?[ _](is )?(required|needed|failed|error)",
-    "\\b(missing|invalid|expired|no|bad|unknown|requires?|needs?) (an? |valid |or |expired |member |user |session |access |auth )*(bearer|token|credentials?|authori[sz]ation|authentication)\\b",
-    "\\b(bearer|(?<!page.|next.)token|credentials?|authori[sz]ation header|session) (is |are |has )?(required|missing|invalid|expired)",
-    "\\bno (active |valid |user )?session\\b(?! id)",
-  ].join("|"),
-);
-
-export function isAboutSigningIn(text: string): boolean {
-  return SIGN_IN_WORDS.test(text.slice(0, 1000).trim().toLowerCase());
+export function wantsSession(reply: Reply): boolean {
+  const words = /session[ _-]?(id|not found)|not (yet )?initiali[sz]ed|before initiali[sz]ation/i;
+  return reply.status !== 401 && !resultOf(reply) && words.test(errorText(reply));
 }
 
 /** Refused for who sent it, by its status or in so many words. */
@@ -100,6 +93,8 @@ export function holdsData(reply: Reply): boolean {
   const result = reply.message?.result;
   if (isObject(result) && result.isError === true) return false;
   if (isObject(result) && ("content" in result || "structuredContent" in result)) return true;
+  if (!reply.message && /"result"\s*:\s*\{.*"(content|structuredContent)"/s.test(reply.text))
+    return true;
   const isCall = reply.request.message?.method === "tools/call";
   return isCall && (result != null || (isSuccess(reply) && !errorOf(reply)));
 }

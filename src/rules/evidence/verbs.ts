@@ -18,10 +18,13 @@ const WRITING = words(`
 /** Too often nouns or harmless to guess a write from, yet enough to keep a tool from being the sample. */
 const DOUBTFUL = words(`
   accept ack acknowledge acquire allocate book change claim commit complete confirm connect consume
-  dequeue disconnect dispatch email enqueue ensure flush fork generate increment init invalidate invoke
+  dequeue disconnect dispatch email enqueue ensure fix flush fork generate increment init invalidate invoke
   launch link lock login logout make migrate new notify pause pop process provision prune purchase
-  redeem refresh release renew reserve resolve resume retry schedule share shutdown store suspend sync
+  redeem refresh release renew repair reserve resolve resume retry schedule share shutdown store suspend sync
   take unlock upgrade withdraw`);
+
+/** Never a noun, so they tell of a write wherever they stand. */
+const DESTROYING = words("create delete destroy erase purge remove truncate upsert wipe");
 
 const JOINING = words("and or then");
 
@@ -42,8 +45,9 @@ export function guessEffect(name: string): "read" | "write" | undefined {
 }
 
 export function mayWrite(tool: Tool): boolean {
+  if (!isReadOnly(tool) || tool.hints.destructiveHint) return true;
   return (
-    !isReadOnly(tool) || Boolean(tool.hints.destructiveHint) || guessEffect(tool.name) === "write"
+    guessEffect(tool.name) === "write" || wordsOf(tool.name).some((word) => DESTROYING.has(word))
   );
 }
 

@@ -1,0 +1,47 @@
+const SIGN_IN_WORDS = new RegExp(
+  [
+    "(^|[.:;,!] *|\\b(please|must|to) +)(sign|log)[ -]?(in|on)\\b(?! *[:=])",
+    "\\b(sign|log)[ -]?in (is )?(required|needed|first)",
+    "\\b(not|be) (signed|logged)[ -]in\\b",
+    "\\b(unauthori[sz]ed|unauthenticated|not (authenticated|authori[sz]ed)|forbidden|(access|permission) denied)\\b",
+    "\\b(please|must) (be )?authenticate",
+    "\\bauth(entication|ori[sz]ation)?[ _](is )?(required|needed|failed|error)",
+    "\\b(missing|invalid|expired|no|bad|unknown|requires?|needs?) (an? |valid |or |expired |member |user |session |access |auth )*(bearer|token|credentials?|authori[sz]ation|authentication)\\b",
+    "\\b(bearer|(?<!page.|next.)token|credentials?|authori[sz]ation header|session) (is |are |has )?(required|missing|invalid|expired)",
+    "\\bno (active |valid |user )?session\\b(?! id)",
+  ].join("|"),
+);
+
+/** These can also be said to someone who is known, or of an argument. */
+const AMBIGUOUS_WORDS = /forbidden|(access|permission) denied|not authori[sz]ed|unknown token/g;
+
+/** How a message that is nothing but a refusal begins, after any label or JSON around it. */
+const REFUSAL_OPENING =
+  /^[^a-z\d#]*((error|message|sorry)[^a-z\d]+)*(40[13]\W+)?(please|you |sign|log|unauth|auth|not |forbidden|access|permission|missing|invalid|expired|no |(this |the )?tool |a valid|bearer|token|session)/;
+
+const SHORT_MESSAGE = 200;
+
+function folded(text: string): string {
+  // Cheaper than the i flag, which takes milliseconds to compile.
+  return text.slice(0, 1000).trim().toLowerCase();
+}
+
+export function isAboutSigningIn(text: string): boolean {
+  return SIGN_IN_WORDS.test(folded(text));
+}
+
+/** It says that the caller is unknown, and not merely that something is denied them. */
+export function saysCallerIsUnknown(text: string): boolean {
+  return isAboutSigningIn(folded(text).replace(AMBIGUOUS_WORDS, ""));
+}
+
+/** Data can mention signing in too, so a successful result must be that and nothing else. */
+export function isOnlySignInMessage(text: string): boolean {
+  const message = folded(text);
+  return (
+    message.length <= SHORT_MESSAGE &&
+    !message.includes("\n") &&
+    REFUSAL_OPENING.test(message) &&
+    isAboutSigningIn(message)
+  );
+}
