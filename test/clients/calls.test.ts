@@ -33,6 +33,7 @@ test.each([
   ],
   ["no reading verb", { name: "weather", annotations: READ_ONLY }],
   ["a writing verb too", { name: "get_or_create_user", annotations: READ_ONLY }],
+  ["an unknown verb joined on", { name: "read_and_discard", annotations: READ_ONLY }],
   ["a writing verb in camel case", { name: "listThenPurge", annotations: READ_ONLY }],
   [
     "arguments that cannot be generated",

@@ -55,8 +55,10 @@ export function mayWrite(tool: Tool): boolean {
 export function isHarmless(tool: Tool): boolean {
   if (mayWrite(tool)) return false;
   const all = wordsOf(tool.name);
-  return (
-    all.some((word) => READING.has(word)) &&
-    !all.some((word) => WRITING.has(word) || DOUBTFUL.has(word))
-  );
+  // After "and", any word but a plural noun may be a verb that no list here has.
+  const mayBeWrite = (word: string, index: number): boolean =>
+    WRITING.has(word) ||
+    DOUBTFUL.has(word) ||
+    (JOINING.has(all[index - 1] ?? "") && !READING.has(word) && !/[^s]s$/.test(word));
+  return all.some((word) => READING.has(word)) && !all.some(mayBeWrite);
 }
