@@ -9,6 +9,8 @@ const project = (name: string, include: string, exclude: string[] = []) => ({
 
 export default defineConfig({
   test: {
+    // Most tests wait on a server or a process, so even two cores can run two at once.
+    maxWorkers: 2,
     projects: [
       project(
         "core",
