@@ -7,6 +7,7 @@ import { pythonFastmcp, pythonMcp } from "../src/advice/fixes/python.ts";
 import { sdkHandler } from "../src/advice/fixes/sdk-handler.ts";
 import { sdkTransport } from "../src/advice/fixes/sdk-transport.ts";
 import { type Ask, type Framework, type Heard, recogniseFramework } from "../src/advice/index.ts";
+import { block as excerptOf } from "../src/report/excerpt.ts";
 import { codeBlocks } from "./frameworks/code-blocks.ts";
 import * as replies from "./frameworks/replies.ts";
 import { FIXTURES } from "./frameworks/servers.ts";
@@ -15,19 +16,23 @@ import { FIXTURES } from "./frameworks/servers.ts";
 function sourceOf(file: string): string {
   const text = readFileSync(file, "utf8");
   const imported = file.endsWith(".py")
-    ? [...text.matchAll(/^from (accept|connect_signature) /gm)].map(([, name]) => `${name}.py`)
+    ? [...text.matchAll(/^from (accept|connect_guard) /gm)].map(([, name]) => `${name}.py`)
     : [...text.matchAll(/from "(\..+)"/g)].map(([, path = ""]) => path);
   return [text, ...imported.map((path) => sourceOf(join(dirname(file), path)))].join("\n");
 }
 
 const asWholeLines = (text: string) => `\n${text.replace(/^ +/gm, "")}\n`;
 
-const handlers = ["server-2/fixed.js", "mcp-handler/fixed.js"];
+const offExpress = ["sdk-1/fixed-node.js", "mcp-handler/fixed.js"];
+const handlers = ["server-2/fixed.js", ...offExpress];
 const provenBy: [string[], Framework][] = [
   [["sdk-1/fixed.js"], sdkTransport("1.x", true)],
   [["sdk-1/fixed.js"], sdkTransport("unknown", true)],
+  [offExpress, sdkTransport("1.x", false)],
+  [offExpress, sdkTransport("unknown", false)],
   [["server-2/fixed-transport.js"], sdkTransport("2.x", true)],
   [handlers, sdkHandler({ onExpress: true, modernOnly: true })],
+  [handlers, sdkHandler({ onExpress: false, modernOnly: true })],
   [handlers, sdkHandler({ onExpress: false, modernOnly: false })],
   [["hono/fixed.js"], hono],
   [["fastmcp/fixed.js"], fastmcp],
@@ -47,6 +52,15 @@ describe.for(provenBy)("the fixes proven by %j", ([files, { fixes }]) => {
   test("fit the report unwrapped", () => {
     const lines = blocks.flatMap((block) => block.split("\n"));
     expect(lines.filter((line) => line.length > 72)).toEqual([]);
+  });
+
+  test("fit the shorter reports uncut", () => {
+    for (const fix of Object.values(fixes)) expect(excerptOf(fix ?? "")).toBe(fix);
+  });
+
+  test("verify and gate with one text, which ends with what to run next", () => {
+    expect(fixes["call-gated"]).toBe(fixes.signature);
+    expect(fixes.signature).toMatch(/--construct-url .* --connect-url .*\/api\/mcp$/);
   });
 
   test("mend every obstacle to a bare POST with one text", () => {
@@ -148,6 +162,7 @@ describe("recognition", () => {
     const answers = [sdk.handshake, sdk.versionModern, sdk.badCursor2];
     const fixOf = async (given: Heard[]) => (await recognise(given)).framework?.fixes.signature;
     expect(await fixOf(answers.map(onExpress))).toContain("express.text");
-    expect(await fixOf(answers)).toContain("request.clone().text()");
+    expect(await fixOf(answers)).not.toContain("express");
+    expect(await fixOf(answers)).toMatch(/req\.setEncoding[\s\S]*request\.clone/);
   });
 });

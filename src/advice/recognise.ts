@@ -42,27 +42,36 @@ function isSpentTransport(handshake: Heard, heard: Heard[]): boolean {
   );
 }
 
-async function whichTransport(questions: Questions, onExpress: boolean) {
+async function whichTransport(
+  questions: Questions,
+  onExpress: boolean,
+): Promise<Framework | undefined> {
   const reply = await questions.badCursor();
   if (marks.refusesCursor.asSdk1(reply)) return sdkTransport("1.x", onExpress);
   if (marks.refusesCursor.asServer2(reply)) return sdkTransport("2.x", onExpress);
   return undefined;
 }
 
-async function whichHandler(questions: Questions, onExpress: boolean) {
+async function whichHandler(
+  questions: Questions,
+  onExpress: boolean,
+): Promise<Framework | undefined> {
   const reply = await questions.badCursor();
   const modernOnly = marks.refusesCursor.asModernOnly(reply);
   if (!modernOnly && !marks.refusesCursor.asServer2(reply)) return undefined;
   return sdkHandler({ onExpress, modernOnly });
 }
 
-async function honoOrEarlySdk(questions: Questions, onExpress: boolean) {
+async function honoOrEarlySdk(
+  questions: Questions,
+  onExpress: boolean,
+): Promise<Framework | undefined> {
   const reply = await questions.noAccept();
   if (onExpress) return marks.isSdkAcceptRefusal(reply) ? sdkTransport("1.x", true) : undefined;
   return marks.isSdkResult(reply) ? hono : undefined;
 }
 
-function whichPython(replies: Heard[]) {
+function whichPython(replies: Heard[]): Framework | undefined {
   if (replies.some(marks.isPythonFastmcp)) return pythonFastmcp;
   return replies.some(marks.isPythonMcp) ? pythonMcp : undefined;
 }

@@ -11,8 +11,10 @@ export interface Heard {
  */
 export type Ask = (headers: Record<string, string>, message: object) => Promise<Heard | undefined>;
 
+/** By rule id, and `signature` for the signature rules. Lines indented by two are code. */
+export type Fixes = Partial<Record<string, string>>;
+
 export interface Framework {
   name: string;
-  /** By rule id, and `signature` for the signature rules. Lines indented by two are code. */
-  fixes: Partial<Record<string, string>>;
+  fixes: Fixes;
 }

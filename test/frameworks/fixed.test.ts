@@ -1,18 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { check, PUBLIC_ORIGIN, rulesThat, runOf } from "./check.ts";
-import { FIXTURES, requireRuntime, SECRETS, withServer } from "./servers.ts";
-
-const FIXED = [
-  "sdk-1/fixed.js",
-  "server-2/fixed.js",
-  "server-2/fixed-transport.js",
-  "mcp-handler/fixed.js",
-  "hono/fixed.js",
-  "fastmcp/fixed.js",
-  "python/mcp_fixed.py",
-  "python/fastmcp_fixed.py",
-];
+import { FIXED, FIXTURES, requireRuntime, SECRETS, withServer } from "./servers.ts";
 
 test.for(FIXED)("%s passes both clients with no warning", async (file, { skip }) => {
   requireRuntime(file, skip);
@@ -35,6 +24,8 @@ test.for(FIXED)("%s passes both clients with no warning", async (file, { skip })
         "signature-raw-body",
         "signature-malformed",
         "call-gated",
+        "bearer-checked",
+        "bearer-accepted",
         "call-works",
       ]),
     );

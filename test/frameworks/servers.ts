@@ -13,17 +13,33 @@ export const SECRETS = {
   CONNECT_MEMBER_TOKEN: "fixture-member-token",
 };
 
+export const FIXED = [
+  "sdk-1/fixed.js",
+  "sdk-1/fixed-node.js",
+  "server-2/fixed.js",
+  "server-2/fixed-transport.js",
+  "mcp-handler/fixed.js",
+  "hono/fixed.js",
+  "fastmcp/fixed.js",
+  "python/mcp_fixed.py",
+  "python/fastmcp_fixed.py",
+];
+
+type Environment = Record<string, string | undefined>;
+
 const PYTHON = process.env.FRAMEWORKS_PYTHON || "python3";
 
 export interface RunningServer {
   origin: string;
+  /** What it has written to stderr so far. */
+  errors(): string;
   stop(): Promise<void>;
 }
 
 /** Starts a fixture on a free loopback port. A relative `file` is under fixtures/frameworks. */
-export async function startServer(file: string): Promise<RunningServer> {
+export async function startServer(file: string, env: Environment = {}): Promise<RunningServer> {
   const child = spawn(file.endsWith(".py") ? PYTHON : process.execPath, [resolve(FIXTURES, file)], {
-    env: { ...process.env, ...SECRETS, PORT: "0", PUBLIC_HOST: undefined },
+    env: { ...process.env, ...SECRETS, PORT: "0", PUBLIC_HOST: undefined, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const closed = once(child, "close");
@@ -39,6 +55,7 @@ export async function startServer(file: string): Promise<RunningServer> {
   });
   return {
     origin,
+    errors: () => errors,
     async stop() {
       // A graceful stop would wait for open streams.
       child.kill("SIGKILL");
@@ -47,10 +64,14 @@ export async function startServer(file: string): Promise<RunningServer> {
   };
 }
 
-export async function withServer<T>(file: string, use: (origin: string) => Promise<T>): Promise<T> {
-  const server = await startServer(file);
+export async function withServer<T>(
+  file: string,
+  use: (origin: string, server: RunningServer) => Promise<T>,
+  env: Environment = {},
+): Promise<T> {
+  const server = await startServer(file, env);
   try {
-    return await use(server.origin);
+    return await use(server.origin, server);
   } finally {
     await server.stop();
   }

@@ -14,6 +14,7 @@ const UNSIGNED = ["call-gated", "signature-required"];
 const STOCK: [file: string, name: string, construct: string[], connect: string[], fix: string][] = [
   ["sdk-1/stock-stateful.js", SDK_1, STATEFUL, UNSIGNED, "new StreamableHTTPServer"],
   ["sdk-1/stock-stream.js", SDK_1, STREAMS, UNSIGNED, "new StreamableHTTPServer"],
+  ["sdk-1/stock-node.js", SDK_1, STREAMS, UNSIGNED, "new StreamableHTTPServer"],
   ["sdk-1/stock-json.js", SDK_1, ["accept-header"], UNSIGNED, "req.rawHeaders"],
   [
     "sdk-1/stock-shared.js",
@@ -23,6 +24,7 @@ const STOCK: [file: string, name: string, construct: string[], connect: string[]
     "getServer()",
   ],
   ["server-2/stock.js", HANDLER, STREAMS, UNSIGNED, "replyInJson"],
+  ["server-2/stock-node.js", HANDLER, STREAMS, UNSIGNED, "replyInJson"],
   ["server-2/stock-reject.js", SERVER_2, ["discovery"], ["discovery"], 'legacy: "reject"'],
   ["server-2/stock-transport.js", SERVER_2, STREAMS, UNSIGNED, "new NodeStreamable"],
   ["mcp-handler/stock.js", HANDLER, STREAMS, UNSIGNED, "replyInJson"],

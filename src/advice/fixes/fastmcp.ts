@@ -1,6 +1,6 @@
 import type { Framework } from "../types.ts";
-import { code, forBarePost, steps } from "./compose.ts";
-import { HONO_GUARD, VERIFIER } from "./javascript.ts";
+import { code, forBarePost, forConnectPath, steps } from "./compose.ts";
+import { guardWith } from "./javascript-guard.ts";
 
 const STATELESS_JSON = steps(
   "FastMCP demands an Accept header in every mode, and authenticate is the hook that can set one. Add this to the options of new FastMCP, or merge it into your own authenticate:",
@@ -19,25 +19,25 @@ stateless: true,
 enableJsonResponse: true,`),
 );
 
-const SIGNED_ROUTE = steps(
-  VERIFIER,
-  "No FastMCP hook sees the raw body, so give Connect a route that verifies and forwards. Before server.start, add:",
-  code("const app = server.getApp();"),
-  "Then the check:",
-  HONO_GUARD,
-  "Then the route, with mcpUrl set to the loopback URL of your httpStream endpoint:",
+const GUARD = guardWith(
+  "No FastMCP hook sees the raw body, so this route verifies and forwards. Before server.start, add:",
   code(`
-app.post("/api/mcp", async (c) => {
+server.getApp().post("/api/mcp", async (c) => {
+  const body = await c.req.text();
+  const admitted = await isAdmitted(body, c.req.header());
+  if (!admitted) return c.text("Unauthorized", 401);
   const headers = [...c.req.raw.headers].filter(([name]) =>
     /^(accept$|authorization$|content-type$|mcp-)/.test(name),
   );
-  const body = await c.req.text();
-  return fetch(mcpUrl, { method: "POST", headers, body });
+  const { localPort } = Object(c.env).incoming.socket;
+  const path = process.env.FASTMCP_ENDPOINT ?? "/mcp";
+  const url = \`http://localhost:\${localPort}\${path}\`;
+  return fetch(url, { method: "POST", headers, body });
 });`),
-  "Register /api/mcp with Connect. The endpoint itself stays unsigned, so give it a long random segment, and refuse /sse in authenticate.",
+  "FastMCP also serves /sse unsigned: refuse that path in authenticate.",
 );
 
 export const fastmcp: Framework = {
   name: "fastmcp (npm)",
-  fixes: { ...forBarePost(STATELESS_JSON), signature: SIGNED_ROUTE },
+  fixes: { ...forBarePost(STATELESS_JSON), ...forConnectPath(GUARD) },
 };

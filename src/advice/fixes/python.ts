@@ -1,11 +1,8 @@
 import type { Framework } from "../types.ts";
-import { code, forBarePost, steps } from "./compose.ts";
-import { ACCEPT_JSON, REQUIRE_SIGNATURE } from "./python-middleware.ts";
+import { code, forBarePost, forConnectPath, RUN_AGAIN, steps } from "./compose.ts";
+import { ACCEPT_JSON, CONNECT_GUARD } from "./python-middleware.ts";
 
-const SIGNED_PATH =
-  "It guards /api/mcp: change that to the path you register with Connect. Construct cannot sign, so give it another path with a long random segment.";
-
-const trailingSlash = (setting: string) =>
+const trailingSlash = (setting: string): string =>
   `Starlette redirects when a URL and its route differ by a trailing slash, and behind TLS it may redirect to http://. Register the path exactly as ${setting} has it: /mcp by default. If you mount the app in another, mount it at "/" and put the whole path in that setting.`;
 
 const IMPORT_MIDDLEWARE = code("from starlette.middleware import Middleware");
@@ -38,11 +35,13 @@ public_host = os.environ.get("PUBLIC_HOST", "mcp.example.com")
 mcp.settings.transport_security.allowed_hosts.append(public_host)`),
     ),
     redirects: trailingSlash("streamable_http_path"),
-    signature: steps(
-      REQUIRE_SIGNATURE,
-      `After ${BUILD_APP}, which you serve with uvicorn.run(app) in place of mcp.run, add:`,
-      code("app.add_middleware(RequireSignature)"),
-      SIGNED_PATH,
+    ...forConnectPath(
+      steps(
+        CONNECT_GUARD,
+        `After ${BUILD_APP}, which you serve with uvicorn.run(app) in place of mcp.run, add:`,
+        code("app.add_middleware(ConnectGuard)"),
+        RUN_AGAIN,
+      ),
     ),
   },
 };
@@ -65,12 +64,15 @@ middleware=middleware,`),
       ),
     ),
     redirects: trailingSlash("the path argument of mcp.run or mcp.http_app"),
-    signature: steps(
-      REQUIRE_SIGNATURE,
-      "Add this import:",
-      IMPORT_MIDDLEWARE,
-      "Put Middleware(RequireSignature) first in the middleware list that you pass to mcp.run(…) or mcp.http_app(…).",
-      SIGNED_PATH,
+    ...forConnectPath(
+      steps(
+        CONNECT_GUARD,
+        "Unless you already import it, also:",
+        IMPORT_MIDDLEWARE,
+        "Just above mcp.run(…) or mcp.http_app(…), add this. If you pass no such list yet, start with middleware = [] and pass middleware=middleware.",
+        code("middleware.append(Middleware(ConnectGuard))"),
+        RUN_AGAIN,
+      ),
     ),
   },
 };

@@ -1,6 +1,6 @@
 import type { Framework } from "../types.ts";
 import { code, forBarePost, steps } from "./compose.ts";
-import { webServerFixes } from "./javascript.ts";
+import { guardFor, webServerFixes } from "./web-server.ts";
 
 const ALLOW_OLDER_CLIENTS =
   'Remove legacy: "reject" from the options of createMcpHandler. Neither Construct nor Connect speaks 2026-07-28.';
@@ -27,23 +27,33 @@ async function replyInJson(request, serve) {
 const serveMcp = handler.fetch;
 handler.fetch = (request, options) =>
   replyInJson(request, (asked) => serveMcp(asked, options));`),
+);
+
+const IN_MCP_HANDLER = steps(
   "With mcp-handler, export this as the route's POST in place of handler:",
   code("const POST = (request) => replyInJson(request, handler);"),
 );
 
 /** `createMcpHandler` of server 2.x, which mcp-handler wraps without changing a reply. */
 export function sdkHandler(server: { onExpress: boolean; modernOnly: boolean }): Framework {
-  const hosting = webServerFixes(server.onExpress);
-  if (!server.modernOnly) {
+  const { onExpress, modernOnly } = server;
+  if (!modernOnly) {
     return {
       name: "MCP TypeScript server 2.x or mcp-handler",
-      fixes: { ...forBarePost(REPLY_IN_JSON), ...hosting },
+      fixes: { ...forBarePost(steps(REPLY_IN_JSON, IN_MCP_HANDLER)), ...webServerFixes(onExpress) },
     };
   }
-  // The refusal hides Construct's other obstacles, so their fix comes along.
-  const fix = steps(ALLOW_OLDER_CLIENTS, "Construct needs one more change.", REPLY_IN_JSON);
+  // The refusal hides both clients' other obstacles, so their fixes come along. Off Express the
+  // guard has two forms, and the whole would be too long for a Markdown or HTML report.
+  const unblock = steps(ALLOW_OLDER_CLIENTS, REPLY_IN_JSON);
+  const fix = steps(unblock, onExpress ? guardFor(onExpress) : "Then run again for Connect's fix.");
   return {
     name: "MCP TypeScript server 2.x",
-    fixes: { ...forBarePost(fix), discovery: fix, handshake: fix, ...hosting },
+    fixes: {
+      ...forBarePost(fix),
+      discovery: fix,
+      handshake: fix,
+      ...webServerFixes(onExpress, onExpress ? fix : undefined),
+    },
   };
 }

@@ -1,6 +1,6 @@
 import type { Framework } from "../types.ts";
 import { code, forBarePost, GET_SERVER, steps } from "./compose.ts";
-import { webServerFixes } from "./javascript.ts";
+import { guardFor, webServerFixes } from "./web-server.ts";
 
 const NAMES = {
   "1.x": "MCP TypeScript SDK 1.x",
@@ -15,7 +15,7 @@ export function sdkTransport(version: keyof typeof NAMES, onExpress: boolean): F
     code(`
 req.headers.accept = "application/json, text/event-stream";
 req.rawHeaders.unshift("Accept", req.headers.accept);`),
-    `That is enough if the route already makes a stateless transport with enableJsonResponse for each request. If not, replace the rest of the route with this, where ${GET_SERVER}:`,
+    `That is enough if each request gets a stateless transport with enableJsonResponse. If not, replace the rest of the route with this, where ${GET_SERVER}:`,
     code(`
 const server = getServer();
 const transport = new ${version === "2.x" ? "Node" : ""}StreamableHTTPServerTransport({
@@ -27,7 +27,13 @@ await server.connect(transport);
 await transport.handleRequest(req, res, req.body);`),
     version === "unknown" && "In 2.x the class is NodeStreamableHTTPServerTransport.",
     !onExpress &&
-      "If the route has a fetch Request in place of req and res, give your transport the same two options and a copy of the request with that Accept header.",
+      "With a fetch Request, give your transport those two options and a copy of the request with that Accept.",
   );
-  return { name: NAMES[version], fixes: { ...forBarePost(fix), ...webServerFixes(onExpress) } };
+  const name = NAMES[version];
+  if (version !== "unknown") {
+    return { name, fixes: { ...forBarePost(fix), ...webServerFixes(onExpress) } };
+  }
+  // Only a shared transport hides its version. It stops Connect early too, so the guard comes along.
+  const both = steps(fix, guardFor(onExpress));
+  return { name, fixes: { ...forBarePost(both), ...webServerFixes(onExpress, both) } };
 }
