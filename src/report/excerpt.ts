@@ -5,7 +5,7 @@ import { type FixPart, fixParts, groupFindings } from "./summary.ts";
 
 export const NAME_LENGTH = 120;
 const LINE_LENGTH = 600;
-const BLOCK_LENGTH = 4000;
+const BLOCK_LENGTH = 6000;
 const SHOWN_GROUPS = 5;
 const SHOWN_REMARKS = 20;
 

@@ -43,17 +43,15 @@ export function sdkHandler(server: { onExpress: boolean; modernOnly: boolean }):
       fixes: { ...forBarePost(steps(REPLY_IN_JSON, IN_MCP_HANDLER)), ...webServerFixes(onExpress) },
     };
   }
-  // The refusal hides both clients' other obstacles, so their fixes come along. Off Express the
-  // guard has two forms, and the whole would be too long for a Markdown or HTML report.
-  const unblock = steps(ALLOW_OLDER_CLIENTS, REPLY_IN_JSON);
-  const fix = steps(unblock, onExpress ? guardFor(onExpress) : "Then run again for Connect's fix.");
+  // The refusal hides both clients' other obstacles, so their fixes come along.
+  const fix = steps(ALLOW_OLDER_CLIENTS, REPLY_IN_JSON, guardFor(onExpress));
   return {
     name: "MCP TypeScript server 2.x",
     fixes: {
       ...forBarePost(fix),
       discovery: fix,
       handshake: fix,
-      ...webServerFixes(onExpress, onExpress ? fix : undefined),
+      ...webServerFixes(onExpress, fix),
     },
   };
 }
