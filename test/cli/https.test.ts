@@ -55,7 +55,7 @@ test.each([
 test.each([
   ["an unknown authority", "IP:127.0.0.1", 1, false, /not trusted/],
   ["another name", "DNS:other.example.com", 1, true, /another host name/],
-  ["no time left", "IP:127.0.0.1", 0, true, /expired/],
+  ["no time left", "IP:127.0.0.1", -1, true, /expired/],
 ])("a certificate with %s is named", async (_, names, days, trusted, cause) => {
   const { port, trust } = await serveHttps(names, days);
   const report = await checkAt(`https://127.0.0.1:${port}`, trusted ? trust : {}, ...PUBLIC);

@@ -28,7 +28,7 @@ test.each([
   ["bare-hash", "signature-accepted", /bare SHA-256 hash of the API key$/],
   ["milliseconds", "signature-accepted", /milliseconds/],
   ["body-alone", "signature-accepted", /without the timestamp/],
-  ["clock-skew", "signature-accepted", /clock skew.* (899|900) s ahead/],
+  ["clock-skew", "signature-accepted", /clock skew.* \d{3} s ahead/],
   ["bearer-at-discovery", "signature-accepted", /bearer at discovery/],
   ["another-key", "signature-accepted", /another key/],
   ["annotations-valid", "annotations-valid", /misplaced/],

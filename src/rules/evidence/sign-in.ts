@@ -17,7 +17,7 @@ const AMBIGUOUS_WORDS = /forbidden|(access|permission) denied|not authori[sz]ed|
 
 /** How a message that is nothing but a refusal begins, after any label or JSON around it. */
 const REFUSAL_OPENING =
-  /^[^a-z\d#]*((error|message|sorry)[^a-z\d]+)*(40[13]\W+)?(please|you |sign|log|unauth|auth|not |forbidden|access|permission|missing|invalid|expired|no |(this |the )?tool |a valid|bearer|token|session)/;
+  /^[^a-z\d#]*((error|message|sorry)[^a-z\d]+)*(40[13]\W+)?(please|you |(sign|log)[ -]?(in|on)\b|unauth|auth(entic|ori[sz]ation|[ _])|not |forbidden|access|permission|missing|invalid|expired|no (?!unauth)|(this |the )?tool |a valid|bearer|token|session)/;
 
 const SHORT_MESSAGE = 200;
 
