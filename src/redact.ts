@@ -8,14 +8,14 @@ const SHORTEST_SECRET = 4;
 const SHORTEST_DISTINCT = 8;
 
 // A server can echo a derived key, or the valid signature of a body that we never signed.
-const DIGEST =
-  "(?<![0-9a-f])(?=[0-9]{0,63}[a-f])(?=[a-f]{0,63}[0-9])[0-9a-f]{64,}|(?<=v1=)[0-9a-f]{16,}";
+const DIGEST = "(?<![0-9a-f])(?=[0-9]{0,63}[a-f])(?=[a-f]{0,63}[0-9])[0-9a-f]{64,}";
+const SIGNATURE = "(?<=v1=)[0-9a-f]{16,}";
 const USER_INFO = "(?<=://)[^\\s/@\"']{1,512}(?=@)";
 
 export interface Redactor {
   /** Hides secrets and then cuts, so that a cut never leaves half of one. */
   text(text: string, maxLength?: number): string;
-  /** Hides the known secrets in every string and key of a JSON value. */
+  /** Hides known secrets and signatures in every string and key of a JSON value, but no other digest. */
   value(value: unknown): unknown;
 }
 
@@ -79,8 +79,8 @@ export function createRedactor(secrets: string[], urls: URL[]): Redactor {
   const literals = [...masks.keys()].sort((a, b) => b.length - a.length);
   const known = literals.map(patternOf).join("|") || "(?!)";
   const [knownOnly, anySecret] = [
-    new RegExp(known, "gi"),
-    new RegExp(`${USER_INFO}|${known}|${DIGEST}`, "gi"),
+    new RegExp(`${known}|${SIGNATURE}`, "gi"),
+    new RegExp(`${USER_INFO}|${known}|${DIGEST}|${SIGNATURE}`, "gi"),
   ];
   const reach = Math.max(600, literals[0]?.length ?? 0);
   const maskOf = (found: string): string => masks.get(found.toLowerCase()) ?? MASK;

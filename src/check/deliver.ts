@@ -25,8 +25,10 @@ export async function deliver(options: CheckOptions): Promise<Delivery> {
       call.arguments,
     );
     await closeSessions(connection);
-    const redactor = redactorFor(targets, options);
-    // Only known secrets are hidden in the result, since a digest there is the user's data.
+    const sent = JSON.stringify(connection.channel.replies.map(({ sentHeaders }) => sentHeaders));
+    const secrets = [...(options.secrets ?? []), ...(sent.match(/[0-9a-f]{64}/g) ?? [])];
+    const redactor = redactorFor(targets, { ...options, secrets });
+    // Only known secrets are hidden in the result, since any other digest there is the user's data.
     return {
       verdict,
       text: redactor.value(text) as string | undefined,

@@ -1,4 +1,5 @@
 import type { AnyClient, Settings } from "../clients/client.ts";
+import { sha256, signingKeyOf } from "../clients/connect/signer.ts";
 import { CLIENTS } from "../clients/index.ts";
 import { isObject } from "../model/json.ts";
 import type { CheckOptions, ServerOptions } from "../model/options.ts";
@@ -138,7 +139,8 @@ export function redactorFor(
         value,
         ...value.split(/[\s;,=]+/).filter((part) => part.length >= 8),
       ]);
-      return [connectApiKey, connectMemberToken, ...values];
+      const derived = connectApiKey ? [sha256(connectApiKey), signingKeyOf(connectApiKey)] : [];
+      return [connectApiKey, ...derived, connectMemberToken, ...values];
     },
   );
   const urls = targets.flatMap(({ url, settings }) => [

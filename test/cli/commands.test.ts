@@ -1,7 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { HOSTILE_TEXT } from "../../fixtures/faults/hostile.ts";
-import { intercept, isMethod, tool, withSample } from "../../fixtures/faults/wrappers.ts";
+import {
+  changeResult,
+  intercept,
+  isMethod,
+  tool,
+  withSample,
+} from "../../fixtures/faults/wrappers.ts";
 import { TOOLS, textResult } from "../../fixtures/reference/tools.ts";
+import { hashOf, labelled } from "../../fixtures/reference/verify.ts";
 import { catalogue } from "../../src/check/catalogue.ts";
 import { renderRulesPage } from "../../src/report/catalogue.ts";
 import { cli, cliJson, folderWith, SECRETS } from "../support/cli.ts";
@@ -134,6 +141,17 @@ describe("call", () => {
       stderr: expect.stringContaining("approval"),
     });
     expect((await call({}, "connect", "get_order", ORDER)).stderr).toContain("at once");
+  });
+
+  test("a result keeps its own digests, but not our signature or a derived key", async () => {
+    const digest = hashOf("a file");
+    const derived = [hashOf(SECRETS.CONNECT_API_KEY), labelled(hashOf(SECRETS.CONNECT_API_KEY))];
+    const wrap = changeResult("tools/call", (_, { headers }) =>
+      textResult([digest, headers["connect-signature"].slice(-64), ...derived].join(" ")),
+    );
+    expect((await call({ wrap }, "connect", "list_orders")).stdout).toBe(
+      `${digest} [redacted] [redacted] [redacted]\n`,
+    );
   });
 
   test("the result is inert, and holds no secret", async () => {
