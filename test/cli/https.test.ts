@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer as createProxy } from "node:http";
 import { createServer } from "node:https";
 import { connect } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { listener } from "../../fixtures/http.ts";
 import { createApp, SECRET_PATH, SIGNED_PATH } from "../../fixtures/reference/app.ts";
@@ -25,6 +26,8 @@ async function serveHttps(names, days = 1) {
   openssl(
     `x509 -req -in request.pem -CA ca.pem -CAkey ca.key -set_serial 1 -days ${days} -extfile extensions -out cert.pem`,
   );
+  // OpenSSL will not date a certificate in the past, so one for no days has to run out.
+  if (days === 0) await sleep(1100);
   const [key, cert] = ["key.pem", "cert.pem"].map((file) => readFileSync(`${cwd}/${file}`));
   return {
     port: await portOf(createServer({ key, cert }, listener(createApp()))),
@@ -55,7 +58,7 @@ test.each([
 test.each([
   ["an unknown authority", "IP:127.0.0.1", 1, false, /not trusted/],
   ["another name", "DNS:other.example.com", 1, true, /another host name/],
-  ["no time left", "IP:127.0.0.1", -1, true, /expired/],
+  ["no time left", "IP:127.0.0.1", 0, true, /expired/],
 ])("a certificate with %s is named", async (_, names, days, trusted, cause) => {
   const { port, trust } = await serveHttps(names, days);
   const report = await checkAt(`https://127.0.0.1:${port}`, trusted ? trust : {}, ...PUBLIC);
