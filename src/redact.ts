@@ -1,4 +1,4 @@
-import { isObject } from "./model/json.ts";
+import { isObject, unicodeEscape } from "./model/json.ts";
 import { decoded, segmentsToHide } from "./url/secret-segment.ts";
 
 const MASK = "[redacted]";
@@ -22,8 +22,7 @@ export interface Redactor {
 /** The ways in which a server is likely to write a value back. */
 function spellings(secret: string): string[] {
   const json = JSON.stringify(secret).slice(1, -1);
-  const escaped = (pattern: RegExp): string =>
-    json.replace(pattern, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const escaped = (pattern: RegExp): string => json.replace(pattern, unicodeEscape);
   const html = secret
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")

@@ -16,6 +16,10 @@ export function isSuccess(reply: Reply): boolean {
   return reply.status >= 200 && reply.status < 300;
 }
 
+export function isToolCall({ request }: Reply): boolean {
+  return request.message?.method === "tools/call";
+}
+
 export function isRedirect(reply: Reply): boolean {
   return reply.status >= 300 && reply.status < 400 && "location" in reply.headers;
 }

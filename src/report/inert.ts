@@ -1,13 +1,11 @@
+import { unicodeEscape } from "../model/json.ts";
+
 // Controls, line and paragraph separators, bidirectional overrides, lone surrogates, non-characters.
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\p{Cs}\ufffe\uffff]/gu;
 
 // GitHub reads `::name` at the start of a line, and it and other CI systems read `##[` anywhere.
 const WORKFLOW_COMMAND =
   /^(\s*:)(?=:)|(:)(?=:(?:error|warning|notice|debug|(?:end)?group|echo|(?:add|set|save|stop|remove)-[a-z]+)\b)|(#)(?=#[a-z]*\[)/gi;
-
-export function unicodeEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
 
 /** One line that no terminal and no CI log reader takes as a command. */
 export function inert(text: string): string {

@@ -1,5 +1,5 @@
+import { unicodeEscape } from "../model/json.ts";
 import type { Report } from "../model/report.ts";
-import { unicodeEscape } from "./inert.ts";
 
 /** What JSON allows raw, but a terminal or a CI log reader would act on. */
 const ACTIVE = /[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]|#(?=#[a-z]*\[)/gi;

@@ -1,7 +1,7 @@
+import { unicodeEscape } from "../model/json.ts";
 import type { Report, Result, Run, Status, Verdict } from "../model/report.ts";
 import { plural } from "../model/words.ts";
 import { excerpt, line, NAME_LENGTH, referenceUrl, remarks, runNotes } from "./excerpt.ts";
-import { unicodeEscape } from "./inert.ts";
 import { type FixPart, runLabel, tally, verdictLabel, withStatus } from "./summary.ts";
 
 // A GitHub comment holds 65,536 characters. The rest is for the last line and the poster's own.

@@ -1,5 +1,5 @@
 import type { Reply } from "../model/reply.ts";
-import { isRedirect } from "../model/rpc.ts";
+import { isRedirect, isToolCall } from "../model/rpc.ts";
 import { Missing, type Problem, type Rule } from "../model/rule.ts";
 import { plural } from "../model/words.ts";
 import { describe, failed } from "./evidence/replies.ts";
@@ -59,12 +59,7 @@ export function wentDownAt(replies: Reply[]): Reply | undefined {
   const last = replies.slice(replies.findLastIndex((reply) => reply.status > 0) + 1);
   return (
     replies.find((reply) => failed(reply, "connect")) ??
-    last.find(
-      (reply) =>
-        isUnreachable(reply) &&
-        !reply.request.provocation &&
-        reply.request.message?.method !== "tools/call",
-    )
+    last.find((reply) => isUnreachable(reply) && !reply.request.provocation && !isToolCall(reply))
   );
 }
 

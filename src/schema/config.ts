@@ -1,3 +1,4 @@
+import { keysOf } from "../model/json.ts";
 import validate from "./generated/config.cjs";
 
 /** The first way in which a value departs from config.schema.json. */
@@ -15,10 +16,7 @@ export function configFlaw(config: unknown): ConfigFlaw | undefined {
   if (!error) return undefined;
   const { additionalProperty: key, allowedValues, type } = error.params;
   return {
-    path: error.instancePath
-      .split("/")
-      .slice(1)
-      .map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~")),
+    path: keysOf(error.instancePath),
     stranger:
       key === undefined ? undefined : { key, known: Object.keys(error.parentSchema?.properties) },
     allowedValues,

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, pointerTo } from "../model/json.ts";
+import { isObject, type JsonObject, keysOf, pointerTo, valueAt } from "../model/json.ts";
 import type { Dialect } from "./dialect.ts";
 
 // Only these keywords hold schemas. A property named `pattern`, or a `default` that looks like a
@@ -115,17 +115,8 @@ export function outline(root: JsonObject, dialect: Dialect): Outline {
     if (fragment !== "" && !fragment.startsWith("/"))
       return named.get(`${resource}#${fragment}`)?.schema;
     const start = named.get(resource ?? "");
-    const keys = fragment
-      .split("/")
-      .slice(1)
-      .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-    const target = keys.reduce<unknown>(
-      (node, key) =>
-        typeof node === "object" && node !== null && Object.hasOwn(node, key)
-          ? (node as JsonObject)[key]
-          : undefined,
-      start?.schema,
-    );
+    const keys = keysOf(fragment);
+    const target = valueAt(start?.schema, keys);
     if (!isObject(target)) return typeof target === "boolean" ? target : undefined;
     if (!found.places.has(target)) {
       visit(target, start, keys);

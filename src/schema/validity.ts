@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, pointerTo, show } from "../model/json.ts";
+import { isObject, type JsonObject, keysOf, pointerTo, show, valueAt } from "../model/json.ts";
 import { oncePer } from "../model/once.ts";
 import type { Dialect } from "./dialect.ts";
 import meta2020 from "./generated/2020-12.cjs";
@@ -12,17 +12,6 @@ export interface SchemaFlaw {
   detail: string;
 }
 
-function valueAt(root: unknown, pointer: string): unknown {
-  return pointer
-    .split("/")
-    .slice(1)
-    .reduce(
-      (node, key) =>
-        (node as JsonObject | undefined)?.[key.replaceAll("~1", "/").replaceAll("~0", "~")],
-      root,
-    );
-}
-
 function keywordFlaws(place: Place, dialect: Dialect): SchemaFlaw[] {
   const validate = dialect === "draft-07" ? meta07 : meta2020;
   if (validate(place.schema)) return [];
@@ -32,7 +21,7 @@ function keywordFlaws(place: Place, dialect: Dialect): SchemaFlaw[] {
   );
   const allowed = error.params.allowedValues ? ` (${error.params.allowedValues.join(", ")})` : "";
   const message = error.message?.replace("object,boolean", "a schema");
-  const detail = `${message}${allowed}, not ${show(valueAt(place.schema, error.instancePath))}`;
+  const detail = `${message}${allowed}, not ${show(valueAt(place.schema, keysOf(error.instancePath)))}`;
   return [{ kind: "keyword", pointer: pointerOf(place) + error.instancePath, detail }];
 }
 

@@ -1,4 +1,5 @@
 import { bodyOf, type Reply, type Request } from "../model/reply.ts";
+import { isToolCall } from "../model/rpc.ts";
 import { parseRememberingLists } from "./parse.ts";
 import type { Job, Lane } from "./queue.ts";
 
@@ -42,7 +43,7 @@ export class Origin implements Lane {
     else if (kind === "abandoned")
       this.silent ||= !reply.request.provocation && this.timedOutAt !== undefined;
     else if (reply.status > 0) {
-      if (reply.request.message?.method !== "tools/call") {
+      if (!isToolCall(reply)) {
         this.slowestMs = Math.max(this.slowestMs, reply.durationMs);
       }
       if (reply.startMs >= (this.timedOutAt ?? 0)) this.timedOutAt = undefined;

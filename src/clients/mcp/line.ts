@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../model/json.ts";
 import type { Reply, Request } from "../../model/reply.ts";
-import { ACCEPT_BOTH, isRedirect, resultOf } from "../../model/rpc.ts";
+import { ACCEPT_BOTH, isRedirect, isToolCall, resultOf } from "../../model/rpc.ts";
 import { Missing } from "../../model/rule.ts";
 import { redirectTarget } from "../../rules/connection.ts";
 import { failed, provesNothing } from "../../rules/evidence/replies.ts";
@@ -103,9 +103,7 @@ export class Line {
 
   private trialMs(): number {
     const { channel, scaled } = this.connection;
-    const usual = channel.replies.filter(
-      ({ request, failure }) => !failure && request.message?.method !== "tools/call",
-    );
+    const usual = channel.replies.filter((reply) => !reply.failure && !isToolCall(reply));
     const slowest = Math.max(0, ...usual.map(({ durationMs }) => durationMs));
     return Math.min(scaled(REQUEST_MS), scaled(TRIAL_MS) + 2 * slowest);
   }

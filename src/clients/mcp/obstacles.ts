@@ -1,5 +1,5 @@
 import type { Reply } from "../../model/reply.ts";
-import { errorOf } from "../../model/rpc.ts";
+import { errorOf, isToolCall } from "../../model/rpc.ts";
 import { Missing } from "../../model/rule.ts";
 import { failed, isFirewall, provesNothing, unprovenBy } from "../../rules/evidence/replies.ts";
 
@@ -11,9 +11,9 @@ export function needsCredentials({ status }: Reply): Missing {
 
 /** A 403 may be the very refusal that a trial is after, and not a gate's verdict on who we are. */
 function isGate(reply: Reply): boolean {
-  const { headers, provocation, message } = reply.request;
+  const { headers, provocation } = reply.request;
   if (reply.status !== 403) return reply.status === 401;
-  const answersTrial = provocation && errorOf(reply) && message?.method !== "tools/call";
+  const answersTrial = provocation && errorOf(reply) && !isToolCall(reply);
   return !(headers.origin || answersTrial || isFirewall(reply));
 }
 

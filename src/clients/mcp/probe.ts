@@ -1,5 +1,5 @@
 import type { Reply } from "../../model/reply.ts";
-import { resultOf, STATELESS_REVISION } from "../../model/rpc.ts";
+import { isToolCall, resultOf, STATELESS_REVISION } from "../../model/rpc.ts";
 import { Missing, type Observed } from "../../model/rule.ts";
 import type { ToolList } from "../../model/tool.ts";
 import type { DiscoveryFacts, RepliesFacts } from "../../rules/connection.ts";
@@ -31,7 +31,7 @@ function noteOn({ revision, offers }: Era): string {
 /** A call may take as long as it likes, and a trial's silence is its own rule's to report. */
 function timingsOf(replies: Reply[]): Observed<TimingFacts>["timings"] {
   const [first, ...later] = replies
-    .filter(({ request }) => !request.provocation && request.message?.method !== "tools/call")
+    .filter((reply) => !reply.request.provocation && !isToolCall(reply))
     .map((reply) => ({
       what: `${reply.request.message?.method}`,
       durationMs: reply.durationMs,

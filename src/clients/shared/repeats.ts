@@ -107,7 +107,7 @@ export class RepeatWatch {
   }
 
   /** The request at which the server fell silent for good, unless `repeatable` tells of it. */
-  silence(replies: Reply[]): Timing[] {
+  private silence(replies: Reply[]): Timing[] {
     const reply = replies.find((each) => failed(each, "timeout", "abandoned"));
     // A client that was neither answered nor waited for in full has shown nothing.
     const wasTried = replies.some((each) => each.status > 0 || failed(each, "timeout"));

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../model/json.ts";
 import type { Reply } from "../../model/reply.ts";
-import { contentBlocks, errorOf, resultOf, textOf } from "../../model/rpc.ts";
+import { contentBlocks, errorOf, isToolCall, resultOf, textOf } from "../../model/rpc.ts";
 import type { Tool } from "../../model/tool.ts";
 import type { Mismatch } from "../../schema/validate.ts";
 import { errorText, isFirewall, isRefusal, provesNothing, wantsSession } from "./replies.ts";
@@ -44,7 +44,7 @@ function reachedTool(reply: Reply): boolean {
   const aboutTransport =
     [405, 406, 415].includes(reply.status) ||
     ([400, 404].includes(reply.status) && wantsSession(reply));
-  return reply.request.message?.method === "tools/call" && !aboutTransport;
+  return isToolCall(reply) && !aboutTransport;
 }
 
 export function callOutcome(reply: Reply): CallOutcome {

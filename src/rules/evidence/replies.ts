@@ -5,6 +5,7 @@ import {
   errorOf,
   isRedirect,
   isSuccess,
+  isToolCall,
   mediaType,
   resultOf,
   textOf,
@@ -95,8 +96,7 @@ export function holdsData(reply: Reply): boolean {
   if (isObject(result) && ("content" in result || "structuredContent" in result)) return true;
   if (!reply.message && /"result"\s*:\s*\{.*"(content|structuredContent)"/s.test(reply.text))
     return true;
-  const isCall = reply.request.message?.method === "tools/call";
-  return isCall && (result != null || (isSuccess(reply) && !errorOf(reply)));
+  return isToolCall(reply) && (result != null || (isSuccess(reply) && !errorOf(reply)));
 }
 
 const BLOCK_TYPES = ["text", "image", "audio", "resource", "resource_link"];

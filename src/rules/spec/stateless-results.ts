@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, show } from "../../model/json.ts";
 import type { Reply } from "../../model/reply.ts";
-import { resultOf, STATELESS_REVISION } from "../../model/rpc.ts";
+import { isToolCall, resultOf, STATELESS_REVISION } from "../../model/rpc.ts";
 import { Missing, type Problem, type Rule } from "../../model/rule.ts";
 import type { Page } from "../../model/tool.ts";
 import type { RepliesFacts } from "../connection.ts";
@@ -58,7 +58,7 @@ export const resultType: Rule<RepliesFacts> = {
     if (results.length === 0) return Missing.routine("there is no result to judge");
     return results.flatMap(({ result, reply, subject }) => {
       // An extension may add types, but only for a client that declares it, and this one does not.
-      const isCall = reply.request.message?.method === "tools/call";
+      const isCall = isToolCall(reply);
       const kind = isCall ? oneOf("complete", "input_required") : oneOf("complete");
       return misfits(subject, result, { resultType: kind }, { reply });
     });
@@ -127,7 +127,7 @@ export const cacheFields: Rule<RepliesFacts & ListFacts & StabilityFacts> = {
   needs: ["replies", "list", "firstPages"],
   judge: ({ replies, list, firstPages }) => [
     ...properResults(replies)
-      .filter(({ reply }) => reply.request.message?.method !== "tools/call")
+      .filter(({ reply }) => !isToolCall(reply))
       .flatMap(({ result, reply, subject }) => misfits(subject, result, CACHE_FIELDS, { reply })),
     ...scopeProblems(list.pages),
     ...orderProblems(firstPages),
