@@ -55,12 +55,17 @@ export function isUnreachable(reply: Reply): boolean {
 }
 
 /** Dropping one call or one provocation is not going down; dropping everything from some point on is. */
-export function wentDownAt(replies: Reply[]): Reply | undefined {
+function wentDownAt(replies: Reply[]): Reply | undefined {
   const last = replies.slice(replies.findLastIndex((reply) => reply.status > 0) + 1);
   return (
     replies.find((reply) => failed(reply, "connect")) ??
     last.find((reply) => isUnreachable(reply) && !reply.request.provocation && !isToolCall(reply))
   );
+}
+
+/** `reachable` tells of this reply, so no other rule should. */
+export function isPartOfOutage(reply: Reply | undefined, replies: Reply[]): boolean {
+  return reply !== undefined && isUnreachable(reply) && wentDownAt(replies) !== undefined;
 }
 
 export const reachable: Rule<RepliesFacts> = {

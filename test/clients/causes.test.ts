@@ -75,8 +75,11 @@ test.each([1, 2, 4, 9, 20])(
     const wrap = intercept(
       () => ++seen > answered && { status: 200, write: (response) => response.destroy() },
     );
-    const { report } = await checkFault({ wrap }, { client: "connect" });
-    expect(findingsByClient(report)).toEqual({ connect: ["reachable"] });
+    for (const client of ["connect", "mcp"]) {
+      seen = 0;
+      const { report } = await checkFault({ wrap }, { client });
+      expect(findingsByClient(report)).toEqual({ [client]: ["reachable"] });
+    }
   },
 );
 

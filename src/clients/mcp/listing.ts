@@ -32,7 +32,7 @@ export function standstill(reply: Reply): Missing | undefined {
 
 /** Names the cause of a request's getting no result. A want of credentials is no fault. */
 export async function explain(line: Line, reply: Reply): Promise<Listing> {
-  // `reachable` tells of a reset only if it met the very first request.
+  // `reachable` tells of a later reset only if the server stays down, which is not known yet.
   const isLateReset = failed(reply, "reset") && reply !== line.connection.channel.replies[0];
   const stop = !isLateReset && standstill(reply);
   if (stop) return unlisted(stop);

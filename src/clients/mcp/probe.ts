@@ -2,7 +2,7 @@ import type { Reply } from "../../model/reply.ts";
 import { isToolCall, resultOf, STATELESS_REVISION } from "../../model/rpc.ts";
 import { Missing, type Observed } from "../../model/rule.ts";
 import type { ToolList } from "../../model/tool.ts";
-import type { DiscoveryFacts, RepliesFacts } from "../../rules/connection.ts";
+import { type DiscoveryFacts, isPartOfOutage, type RepliesFacts } from "../../rules/connection.ts";
 import type { TimingFacts } from "../../rules/limits.ts";
 import type { Era, ErasFacts } from "../../rules/spec/era.ts";
 import { agreedRevisions } from "../../rules/spec/lifecycle.ts";
@@ -59,7 +59,9 @@ export async function probe(context: ProbeContext): Promise<Observation<McpFacts
     listed: everyEra,
     answered: replies.some(resultOf) || everyEra,
     timings: timingsOf(replies),
-    discoveryProblems: listings.flatMap(({ problems }) => problems),
+    discoveryProblems: listings
+      .flatMap(({ problems }) => problems)
+      .filter(({ reply }) => !isPartOfOutage(reply, replies)),
   };
   const [{ list, listed }] = listings;
   const notes = eras instanceof Missing ? [] : eras.filter(({ unknown }) => !unknown).map(noteOn);

@@ -1,7 +1,7 @@
 import type { Reply, Request } from "../../model/reply.ts";
 import { isSuccess, resultOf } from "../../model/rpc.ts";
 import { Missing } from "../../model/rule.ts";
-import { isUnreachable, wentDownAt } from "../../rules/connection.ts";
+import { isPartOfOutage } from "../../rules/connection.ts";
 import type { Relapse, RepeatFacts } from "../../rules/consistency.ts";
 import {
   describe,
@@ -89,8 +89,8 @@ export class RepeatWatch {
 
   fact(untried: Missing): RepeatFacts["repeats"] | Missing {
     const { state } = this;
-    const wentDown = wentDownAt(this.connection.channel.replies) !== undefined;
-    const relapses = this.relapses.filter(({ reply }) => !(wentDown && isUnreachable(reply)));
+    const { replies } = this.connection.channel;
+    const relapses = this.relapses.filter(({ reply }) => !isPartOfOutage(reply, replies));
     if (relapses.length === 0 && this.relapses.length > 0)
       return Missing.routine("the server went down");
     if (relapses.length === 0 && state === "untried") return untried;
